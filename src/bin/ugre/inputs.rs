@@ -1,0 +1,77 @@
+//! The options that name input files and say how to read them.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ugre::formats::{Format, Inputs};
+
+/// Input files, and how to read them.
+#[derive(Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct InputArgs {
+    /// Facts: a TSV or CSV table, N-Triples, or a folder of them. May be repeated
+    #[arg(long, value_name = "PATH", help_heading = HEADING)]
+    pub kg: Vec<PathBuf>,
+    /// Text: a file or a folder. May be repeated
+    #[arg(long, value_name = "PATH", help_heading = HEADING)]
+    pub corpus: Vec<PathBuf>,
+    /// A table of ids and their names; plain text is linked with them. May be repeated
+    #[arg(long, value_name = "PATH", help_heading = HEADING)]
+    pub names: Vec<PathBuf>,
+    /// The corpus's format [default: by each file's first line and extension]
+    #[arg(long, value_parser = format(), ignore_case = true, help_heading = HEADING)]
+    format: Option<Format>,
+    /// The KG's columns: an order (head,tail,relation), or the header's names for head, relation and tail.
+    /// Once, or once for each --kg
+    #[arg(long, value_name = "COLUMNS", help_heading = HEADING)]
+    kg_columns: Vec<String>,
+    /// Keep only the KG's rows where COLUMN=VALUE, or COLUMN!=VALUE. May be repeated
+    #[arg(long, value_name = "TEST", help_heading = HEADING)]
+    kg_where: Vec<String>,
+    /// Put a prefix before the ids of one type of mention, as in Gene=GENE:. May be repeated
+    #[arg(long, value_name = "TYPE=PREFIX", value_parser = two_sides, help_heading = HEADING)]
+    id_prefix: Vec<(String, String)>,
+    /// Respell the start of the corpus's ids, as in /m/=m. for Freebase. May be repeated
+    #[arg(long, value_name = "FROM=TO", value_parser = two_sides, help_heading = HEADING)]
+    id_replace: Vec<(String, String)>,
+    /// A table of the corpus's ids and the KG's ids for them. May be repeated
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    id_map: Vec<PathBuf>,
+    /// Leave out the mentions of these types
+    #[arg(long, value_name = "TYPE", value_delimiter = ',', help_heading = HEADING)]
+    skip_type: Vec<String>,
+    /// Keep only the sentences that mention two of the KG's entities
+    #[arg(long, help_heading = HEADING)]
+    known_only: bool,
+}
+
+const HEADING: &str = "Inputs";
+
+impl InputArgs {
+    /// The same, as the library takes it.
+    pub fn inputs(&self) -> Inputs {
+        let args = self.clone();
+        let mut inputs = Inputs::default();
+        inputs.kg = args.kg;
+        inputs.corpus = args.corpus;
+        inputs.names = args.names;
+        inputs.format = args.format;
+        inputs.kg_columns = args.kg_columns;
+        inputs.kg_where = args.kg_where;
+        inputs.id_prefixes = args.id_prefix;
+        inputs.id_replacements = args.id_replace;
+        inputs.id_maps = args.id_map;
+        inputs.skipped_types = args.skip_type;
+        inputs.known_only = args.known_only;
+        inputs
+    }
+}
+
+fn format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name())).try_map(|name| name.parse::<Format>())
+}
+
+fn two_sides(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(left, right)| (left.into(), right.into())).ok_or("expected two parts joined by =")
+}

@@ -1,0 +1,97 @@
+//! Pairs to learn from or to score: head and tail, with or without a relation between them.
+
+use std::path::Path;
+
+use hashbrown::HashMap;
+
+use super::columns::{complete, named_roles};
+use super::lines::{Lines, Parsed};
+use super::table::Table;
+use crate::data::{NA, Pair};
+use crate::{Error, Result};
+
+/// Reads rows of head and tail, or of head, relation and tail.
+///
+/// Gives one [`Pair`] for each distinct ordered pair, in order of first appearance, with its relations merged.
+pub fn read_pairs(path: &Path) -> Result<Vec<Pair>> {
+    read(path, false)
+}
+
+/// As [`read_pairs`], but every row must have a relation, or `NA` for none.
+pub fn read_labelled_pairs(path: &Path) -> Result<Vec<Pair>> {
+    read(path, true)
+}
+
+fn read(path: &Path, needs_labels: bool) -> Result<Vec<Pair>> {
+    let Some(mut table) = Table::new(Lines::open(path)?)? else { return Ok(Vec::new()) };
+    let width = table.width();
+    let header = named_roles(&table.names());
+    let (head, relation, tail) = match (header, complete(header.unwrap_or_default(), width)) {
+        (_, Some([head, relation, tail])) => (head, Some(relation), tail),
+        (Some([Some(head), None, Some(tail)]), _) => (head, None, tail),
+        (None, _) if width == 2 => (0, None, 1),
+        _ => {
+            return Err(
+                table.error(format!("expected head and tail, or head, relation and tail; found {width} columns"))
+            );
+        }
+    };
+    if needs_labels && relation.is_none() {
+        return Err(table.error("the pairs have no labels; expected head, relation (or NA) and tail"));
+    }
+    let mut pairs = Pairs::default();
+    let mut add = |table: &Table| -> Parsed<()> {
+        if table.width() > width || (header.is_none() && table.width() < width) {
+            return Err(format!("expected {width} columns, as in the first row; found {}", table.width()));
+        }
+        let pair = pairs.get(&table.value(head, "head")?, &table.value(tail, "tail")?);
+        if let Some(column) = relation {
+            label(pair, &table.value(column, "relation, which is NA where there is none,")?);
+        }
+        Ok(())
+    };
+    let mut more = header.is_none() || table.advance()?;
+    while more {
+        add(&table).map_err(|cause| table.error(cause))?;
+        more = table.advance()?;
+    }
+    pairs.check_column_order(path)?;
+    Ok(pairs.list)
+}
+
+/// Distinct ordered pairs, in order of first appearance.
+#[derive(Default)]
+pub(super) struct Pairs {
+    pub list: Vec<Pair>,
+    places: HashMap<(String, String), usize>,
+}
+
+impl Pairs {
+    pub fn get(&mut self, head: &str, tail: &str) -> &mut Pair {
+        let place = *self.places.entry((head.into(), tail.into())).or_insert_with(|| {
+            self.list.push(Pair::new(head, tail));
+            self.list.len() - 1
+        });
+        &mut self.list[place]
+    }
+
+    fn check_column_order(&self, path: &Path) -> Result<()> {
+        if self.list.iter().any(|pair| pair.tail == NA && !pair.relations.is_empty())
+            && self.list.iter().all(|pair| !pair.relations.is_empty())
+        {
+            return Err(Error::Data(format!(
+                "{}: NA stands in the last column and never in the second; \
+                 if the relation comes last, add the header row head, tail, relation",
+                path.display()
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Adds a relation to a pair, unless it is one of the spellings of "none".
+pub(super) fn label(pair: &mut Pair, relation: &str) {
+    if ![NA, "no_relation"].contains(&relation) && !pair.relations.iter().any(|known| known == relation) {
+        pair.relations.push(relation.into());
+    }
+}

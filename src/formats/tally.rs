@@ -1,0 +1,194 @@
+//! Counts records on their way from the readers to the sink.
+
+use std::path::Path;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Inputs;
+use super::hints;
+use super::ids::Ids;
+use super::reading::{FileReading, Irregular, MentionType, Reading};
+use crate::data::{Fact, Name, Sentence, Sink};
+use crate::{Error, Result};
+
+/// Sample records, and line numbers for each irregularity.
+const SAMPLES: usize = 3;
+/// Ids kept of each mention type, from which to guess how the KG would spell them.
+const UNKNOWN_IDS: usize = 200;
+/// Mention types told apart; any further ones count as untyped.
+const TYPES: usize = 64;
+
+/// The mentions of one type.
+#[derive(Default)]
+pub(super) struct TypeTally {
+    pub counts: MentionType,
+    /// The first distinct ids that the KG lacks.
+    pub unknown: HashSet<String>,
+}
+
+/// The distinct values in the columns of one file of facts.
+#[derive(Default)]
+struct Distinct {
+    heads: usize,
+    relations: usize,
+    tails: usize,
+}
+
+pub(super) struct Tally<'a> {
+    sink: &'a mut (dyn Sink + Send),
+    inputs: &'a Inputs,
+    pub ids: Ids<'a>,
+    pub reading: Reading,
+    file: FileReading,
+    distinct: Distinct,
+    /// For each entity, the last file (counted from 1) that had it as a head, and as a tail.
+    entities: HashMap<String, [u32; 2]>,
+    /// For each relation, the last file that had it.
+    relations: HashMap<String, u32>,
+    types: Vec<TypeTally>,
+    known_names: u64,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(inputs: &'a Inputs, sink: &'a mut (dyn Sink + Send)) -> Result<Self> {
+        Ok(Self {
+            sink,
+            inputs,
+            ids: Ids::new(inputs)?,
+            reading: Reading::default(),
+            file: FileReading::default(),
+            distinct: Distinct::default(),
+            entities: HashMap::new(),
+            relations: HashMap::new(),
+            types: Vec::new(),
+            known_names: 0,
+        })
+    }
+
+    /// Files what was counted since the last call under `path`.
+    pub fn end_file(&mut self, path: &Path, format: &'static str) {
+        let file = FileReading { path: path.display().to_string(), format, ..std::mem::take(&mut self.file) };
+        self.reading.facts += file.facts;
+        self.reading.names += file.names;
+        self.reading.sentences += file.sentences;
+        self.reading.files.push(file);
+        self.distinct = Distinct::default();
+    }
+
+    pub fn fact(&mut self, fact: Fact) -> Result<()> {
+        let file = self.reading.files.len() as u32 + 1;
+        let is_new = |last: &mut u32| usize::from(std::mem::replace(last, file) != file);
+        self.distinct.heads += is_new(&mut self.entities.entry_ref(&*fact.head).or_default()[0]);
+        self.distinct.tails += is_new(&mut self.entities.entry_ref(&*fact.tail).or_default()[1]);
+        self.distinct.relations += is_new(self.relations.entry_ref(&*fact.relation).or_default());
+        self.file.facts += 1;
+        if self.reading.sample_facts.len() < SAMPLES {
+            self.reading.sample_facts.push(fact.clone());
+        }
+        self.sink.fact(fact)
+    }
+
+    /// Refuses a table whose second column is far more varied than a column of entities.
+    pub fn check_column_order(&self, path: &Path) -> Result<()> {
+        let Distinct { heads, relations, tails } = self.distinct;
+        let (fewest, role, order) = if tails <= heads {
+            (tails, "tails", "head,tail,relation")
+        } else {
+            (heads, "heads", "relation,head,tail")
+        };
+        if relations < 20 || relations <= 3 * fewest {
+            return Ok(());
+        }
+        Err(Error::Data(format!(
+            "{}: the columns seem to be in the wrong order, with {relations} relations but only {fewest} {role}; \
+             pass --kg-columns {order} (or head,relation,tail if the file is right as it is)",
+            path.display()
+        )))
+    }
+
+    pub fn name(&mut self, name: Name) -> Result<()> {
+        self.file.names += 1;
+        if self.known_names == 0 && (self.entities.contains_key(&*name.id) || self.relations.contains_key(&*name.id)) {
+            self.known_names += 1;
+        }
+        self.sink.name(name)
+    }
+
+    pub fn sentences(&mut self, mut sentences: Vec<Sentence>) -> Result<()> {
+        sentences.retain_mut(|sentence| self.sentence(sentence));
+        if sentences.is_empty() { Ok(()) } else { self.sink.sentences(sentences) }
+    }
+
+    /// Respells and counts a sentence's mentions. False if the sentence is to be left out.
+    pub fn sentence(&mut self, sentence: &mut Sentence) -> bool {
+        self.ids.apply(&mut sentence.mentions);
+        let (mut first_known, mut two_known) = (None, false);
+        for mention in &sentence.mentions {
+            let is_known = self.entities.contains_key(&*mention.id);
+            let tally = self.type_tally(mention.kind.as_deref(), &mention.id);
+            tally.counts.mentions += 1;
+            if is_known {
+                tally.counts.known += 1;
+                two_known |= *first_known.get_or_insert(&mention.id) != &mention.id;
+            } else if tally.unknown.len() < UNKNOWN_IDS {
+                tally.unknown.get_or_insert_with(&*mention.id, str::to_owned);
+            }
+        }
+        if self.inputs.known_only && !two_known {
+            self.count_irregular("sentences left out by --known-only");
+            return false;
+        }
+        self.file.sentences += 1;
+        if sentence.mentions.windows(2).any(|pair| pair[0].id != pair[1].id) {
+            self.reading.linked_sentences += 1;
+            if self.reading.sample_sentences.len() < SAMPLES {
+                self.reading.sample_sentences.push(sentence.clone());
+            }
+        }
+        true
+    }
+
+    fn type_tally(&mut self, kind: Option<&str>, id: &str) -> &mut TypeTally {
+        match self.types.iter().position(|tally| tally.counts.kind.as_deref() == kind) {
+            Some(place) => &mut self.types[place],
+            None if kind.is_some() && self.types.len() >= TYPES => self.type_tally(None, id),
+            None => {
+                let counts = MentionType { kind: kind.map(Into::into), example: id.into(), ..MentionType::default() };
+                self.types.push_mut(TypeTally { counts, unknown: HashSet::new() })
+            }
+        }
+    }
+
+    /// Counts a row that is left out or mended; `what` says which, and why.
+    pub fn irregular(&mut self, what: &'static str, line: u64) {
+        let rows = self.count_irregular(what);
+        if rows.lines.len() < SAMPLES {
+            rows.lines.push(line);
+        }
+    }
+
+    /// As `irregular`, for what has no line of its own.
+    pub fn count_irregular(&mut self, what: &'static str) -> &mut Irregular {
+        let list = &mut self.file.irregular;
+        let rows = match list.iter().position(|rows| rows.what == what) {
+            Some(place) => &mut list[place],
+            None => list.push_mut(Irregular { what, count: 0, lines: Vec::new() }),
+        };
+        rows.count += 1;
+        rows
+    }
+
+    /// The reading, or an error if the corpus and the KG have no id in common.
+    pub fn finish(mut self) -> Result<Reading> {
+        self.types.sort_by_key(|tally| std::cmp::Reverse(tally.counts.mentions));
+        let mut reading = self.reading;
+        reading.entities = self.entities.len() as u64;
+        reading.relations = self.relations.len() as u64;
+        reading.mention_types = self.types.iter().map(|tally| tally.counts.clone()).collect();
+        let respellings = hints::respellings(&self.types, self.entities.keys().map(|id| &**id));
+        hints::require_shared_id(&reading, &respellings)?;
+        reading.hints.extend(respellings);
+        reading.hints.extend(hints::oddities(&reading, self.inputs, self.known_names > 0));
+        Ok(reading)
+    }
+}

@@ -1,0 +1,73 @@
+//! Facts in a table: plain triples, or a wide export such as CTD's, Hetionet's or KGX.
+
+use super::columns::{Layout, find};
+use super::lines::{Lines, Parsed, quote};
+use super::table::Table;
+use super::tally::Tally;
+use crate::data::{Fact, printable};
+use crate::{Error, Result};
+
+/// A test that rows must pass: `COLUMN=VALUE` or `COLUMN!=VALUE`.
+pub(super) struct Filter {
+    pub column: String,
+    value: String,
+    equal: bool,
+    /// Whether any table so far had the column.
+    pub used: bool,
+}
+
+impl Filter {
+    pub fn new(test: &str) -> Result<Self> {
+        let (left, value) = test.split_once('=').ok_or_else(|| {
+            Error::Config(format!("--kg-where takes COLUMN=VALUE or COLUMN!=VALUE, not {}", quote(test)))
+        })?;
+        let column = left.trim_end_matches('!').into();
+        Ok(Self { column, value: value.trim().into(), equal: !left.ends_with('!'), used: false })
+    }
+}
+
+pub(super) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], tally: &mut Tally) -> Result<()> {
+    let Some(mut table) = Table::new(lines)? else { return Ok(()) };
+    let layout = Layout::new(&table, columns).map_err(|cause| table.error(cause))?;
+    let mut tests = Vec::new();
+    for filter in filters {
+        if let Some(column) = find(&layout.header, &[&filter.column]) {
+            filter.used = true;
+            tests.push((column, &*filter));
+        }
+    }
+    let mut more = !layout.skips_first_row || table.advance()?;
+    while more {
+        if tests.iter().all(|(column, filter)| (table.cell(*column) == filter.value) == filter.equal) {
+            let fact = fact(&table, &layout).map_err(|cause| table.error(cause))?;
+            // Wide exports list several values in a cell.
+            if layout.width > 3 && fact.relation.contains('|') {
+                for relation in fact.relation.split('|').map(str::trim).filter(|relation| !relation.is_empty()) {
+                    tally.fact(Fact::new(&fact.head, relation, &fact.tail))?;
+                }
+            } else {
+                tally.fact(fact)?;
+            }
+        } else {
+            tally.irregular("rows left out by --kg-where", table.line());
+        }
+        more = table.advance()?;
+    }
+    if columns.is_none() && !layout.skips_first_row { tally.check_column_order(table.path()) } else { Ok(()) }
+}
+
+fn fact(table: &Table, layout: &Layout) -> Parsed<Fact> {
+    let width = table.width();
+    if width > layout.width || (width < 3 && layout.header.is_empty()) {
+        return Err(format!("expected {} columns, found {width}", layout.width));
+    }
+    let part = |role: usize| {
+        layout.part(table, role).map_err(|cause| {
+            match layout.picks[role].column.and_then(|column| layout.header.get(column)) {
+                Some(name) => format!("{cause}; to leave such rows out, pass --kg-where '{}!='", printable(name)),
+                None => cause,
+            }
+        })
+    };
+    Ok(Fact { head: part(0)?, relation: part(1)?, tail: part(2)? })
+}
