@@ -1,7 +1,11 @@
 //! Which columns of a table hold the head, the relation and the tail.
 
+use std::path::Path;
+
 use super::lines::{Parsed, quote};
 use super::table::Table;
+use crate::data::NA;
+use crate::{Error, Result};
 
 const ROLES: [&str; 3] = ["head", "relation", "tail"];
 
@@ -116,4 +120,39 @@ impl Layout {
 
 fn listed(names: &[String]) -> String {
     names.iter().take(30).map(|name| quote(name)).collect::<Vec<_>>().join(", ")
+}
+
+/// Watches for a header in words that are not known here: a first row that shares no value with any other.
+#[derive(Default)]
+pub(super) struct FirstRow {
+    /// The first row and its line, until it proves to be data.
+    suspect: Option<([String; 3], u64)>,
+    rows: usize,
+}
+
+impl FirstRow {
+    pub fn see(&mut self, row: [&str; 3], line: u64) {
+        if self.rows == 0 && !row.iter().any(|cell| cell.contains(char::is_numeric) || *cell == NA) {
+            self.suspect = Some((row.map(Into::into), line));
+        } else {
+            self.suspect.take_if(|(first, _)| first.iter().any(|cell| row.contains(&&**cell)));
+        }
+        self.rows += 1;
+    }
+
+    /// Fails if the first row stands alone in a table whose other rows share their `relations` many times over.
+    pub fn check(&self, path: &Path, relations: usize) -> Result<()> {
+        match &self.suspect {
+            Some((row, line)) if self.rows >= 10 * relations => Err(Error::input(
+                path,
+                *line,
+                format!(
+                    "{} looks like a header, since no other row shares a value with it; \
+                     start the file with the header head, relation, tail, in its place or, if it is data, above it",
+                    listed(row)
+                ),
+            )),
+            _ => Ok(()),
+        }
+    }
 }

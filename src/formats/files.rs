@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 /// `path` if it is a file; otherwise the files under it in the order of their names, without hidden ones.
 pub(super) fn list(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
+    if !path.metadata().map_err(Error::io(path))?.is_dir() {
         return Ok(vec![path.into()]);
     }
     let mut files = Vec::new();
@@ -32,9 +32,19 @@ pub(super) fn list(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+pub(super) fn list_all(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    Ok(paths.iter().map(|path| list(path)).collect::<Result<Vec<_>>>()?.concat())
+}
+
 /// Whether the file's name starts with a dot, as those of `.DS_Store` and its like do.
 pub(super) fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// The file's extension in lower case, not counting `.gz`.
+pub(super) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).into()
 }
 
 /// The file's bytes, decompressed if they are gzipped.

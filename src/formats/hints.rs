@@ -111,6 +111,13 @@ pub(super) fn oddities(reading: &Reading, inputs: &Inputs, kg_knows_a_name: bool
     if reading.facts > 0 && reading.names > 0 && !kg_knows_a_name {
         hints.push("no name belongs to an id of the KG; a table of names has the id first, then the name".into());
     }
+    if let Some(first) = reading.ambiguous_names.first() {
+        hints.push(format!(
+            "names with several ids are not linked: {}, such as {}; keep one id for each in --names",
+            reading.ambiguous_names.len(),
+            quote(&first.name)
+        ));
+    }
     if !inputs.corpus.is_empty() && reading.linked_sentences == 0 {
         hints.push("no sentence mentions two entities, so the corpus gives no evidence".into());
     }

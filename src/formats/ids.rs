@@ -52,3 +52,15 @@ impl<'a> Ids<'a> {
         }
     }
 }
+
+/// The last part of an IRI as words: `http://dbpedia.org/ontology/birthPlace` gives "birth Place".
+pub(super) fn words_of_iri(iri: &str) -> String {
+    let mut words = String::new();
+    for c in iri.rsplit(['/', '#']).find(|part| !part.is_empty()).unwrap_or(iri).chars() {
+        if c.is_uppercase() && words.ends_with(char::is_lowercase) {
+            words.push(' ');
+        }
+        words.push(c);
+    }
+    words
+}

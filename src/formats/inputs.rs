@@ -1,13 +1,9 @@
 //! The files of a job, and the options for reading them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::lines::{Lines, quote};
-use super::tally::Tally;
-use super::triples::Filter;
-use super::{Format, Reading, files, jsonl, lookup, triples};
-use crate::data::{Fact, Name, Sentence, Sink};
-use crate::{Error, Result};
+use super::Format;
+use crate::data::{Name, builders};
 
 /// A knowledge graph, a corpus and names, each in any number of files or folders.
 ///
@@ -43,7 +39,7 @@ pub struct Inputs {
     pub skipped_types: Vec<String>,
     /// Whether to keep only sentences that mention two of the KG's entities.
     pub known_only: bool,
-    /// See [`with_known_names`](Self::with_known_names).
+    /// More entities' names to link plain text with, such as a saved model's. They are not passed on to the sink.
     pub known_names: Vec<Name>,
 }
 
@@ -71,13 +67,6 @@ impl Inputs {
     #[must_use]
     pub fn with_names(mut self, path: impl Into<PathBuf>) -> Self {
         self.names.push(path.into());
-        self
-    }
-
-    /// Links plain text with these names too, such as a saved model's. They are not passed on to the sink.
-    #[must_use]
-    pub fn with_known_names(mut self, names: Vec<Name>) -> Self {
-        self.known_names = names;
         self
     }
 
@@ -134,77 +123,5 @@ impl Inputs {
         self
     }
 
-    /// Keeps only the sentences that mention two of the KG's entities.
-    #[must_use]
-    pub fn with_known_only(mut self, known_only: bool) -> Self {
-        self.known_only = known_only;
-        self
-    }
-
-    /// Whether some of the corpus is plain text, which is linked by names.
-    pub fn needs_names(&self) -> bool {
-        false
-    }
-
-    /// Streams the facts, then the names, then the sentences into `sink`, in the order of the files.
-    pub fn read(&self, sink: &mut (impl Sink + Send)) -> Result<Reading> {
-        let mut tally = Tally::new(self, sink)?;
-        let mut filters = self.kg_where.iter().map(|test| Filter::new(test)).collect::<Result<Vec<_>>>()?;
-        for (place, path) in self.kg.iter().enumerate() {
-            for file in files::list(path)? {
-                let columns = self.kg_columns.get(place).or(self.kg_columns.first()).map(String::as_str);
-                triples::read(Lines::open(&file)?, columns, &mut filters, &mut tally)?;
-                tally.end_file(&file, "table");
-            }
-        }
-        if let Some(filter) = filters.iter().find(|filter| !filter.used) {
-            return Err(Error::Config(format!("--kg-where names {}, which no table has", quote(&filter.column))));
-        }
-        for path in &self.names {
-            for file in files::list(path)? {
-                lookup::read(Lines::open(&file)?, lookup::NAMES, |_, id, name| tally.name(Name { id, name }))?;
-                tally.end_file(&file, "table");
-            }
-        }
-        for path in &self.corpus {
-            for file in files::list(path)? {
-                Lines::open(&file)?.parse_all(jsonl::parse, |sentences| tally.sentences(sentences))?;
-                tally.end_file(&file, "jsonl");
-            }
-        }
-        tally.finish()
-    }
-
-    /// Reads everything and keeps nothing, to see what is understood.
-    pub fn check(&self) -> Result<Reading> {
-        self.read(&mut Facts(None))
-    }
-}
-
-/// Reads a file or folder of facts. For `columns`, see [`Inputs::with_kg_columns`].
-pub fn read_facts(path: &Path, columns: Option<&str>) -> Result<Vec<Fact>> {
-    let inputs = Inputs { kg_columns: columns.map(Into::into).into_iter().collect(), ..Inputs::default() };
-    let mut facts = Facts(Some(Vec::new()));
-    inputs.with_kg(path).read(&mut facts)?;
-    Ok(facts.0.unwrap_or_default())
-}
-
-/// A sink that keeps the facts, if it has a list for them, and drops the rest.
-struct Facts(Option<Vec<Fact>>);
-
-impl Sink for Facts {
-    fn fact(&mut self, fact: Fact) -> Result<()> {
-        if let Some(facts) = &mut self.0 {
-            facts.push(fact);
-        }
-        Ok(())
-    }
-
-    fn name(&mut self, _: Name) -> Result<()> {
-        Ok(())
-    }
-
-    fn sentences(&mut self, _: Vec<Sentence>) -> Result<()> {
-        Ok(())
-    }
+    builders!(with_known_only: known_only: bool, with_known_names: known_names: Vec<Name>);
 }

@@ -5,10 +5,9 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 
-use super::lines::{Line, Parsed};
+use super::lines::{Line, Parsed, clip};
 use super::spans::CodePoints;
-use crate::data::limits::MENTIONS;
-use crate::data::{Mention, Sentence, printable};
+use crate::data::{Mention, Sentence, check_mention_count};
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with text and mentions")]
@@ -29,9 +28,7 @@ struct Mark {
 
 pub(super) fn parse(line: Line) -> Parsed<Sentence> {
     let Record { text, mentions, source } = from_line(line)?;
-    if mentions.len() > MENTIONS {
-        return Err(format!("the text has {} mentions; the limit is {MENTIONS}", mentions.len()));
-    }
+    check_mention_count(mentions.len())?;
     let points = CodePoints::new(&text);
     let mentions = mentions
         .into_iter()
@@ -46,10 +43,9 @@ pub(super) fn from_line<'a, T: Deserialize<'a>>(line: Line<'a>) -> Parsed<T> {
     }
     serde_json::from_str(line.text).map_err(|error| {
         let message = error.to_string();
-        let cause: String =
-            message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).chars().take(200).collect();
+        let cause = clip(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause), 200);
         let advice = if error.is_eof() { "; each object must be whole on one line" } else { "" };
-        format!("{} at column {}{advice}", printable(&cause), error.column())
+        format!("{cause} at column {}{advice}", error.column())
     })
 }
 

@@ -19,12 +19,17 @@ pub(super) const BLOCK_BYTES: usize = 1 << 20;
 /// What is wrong with a piece of input, before its file and line are attached.
 pub(super) type Parsed<T> = Result<T, String>;
 
-/// A piece of the input, fit to stand in a message.
-pub(super) fn quote(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("\"{}…\"", printable(&text[..end])),
-        None => format!("\"{}\"", printable(text)),
+/// Text that came from the input, cut to `length` characters and fit to stand in a message.
+pub(super) fn clip(text: &str, length: usize) -> String {
+    match text.char_indices().nth(length) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into(),
     }
+}
+
+/// A value from the input, in quotes.
+pub(super) fn quote(text: &str) -> String {
+    format!("\"{}\"", clip(text, 60))
 }
 
 /// A line without its end.

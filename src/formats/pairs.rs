@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use super::columns::{complete, named_roles};
+use super::columns::{FirstRow, complete, named_roles};
 use super::lines::{Lines, Parsed};
 use super::table::Table;
 use crate::data::{NA, Pair};
@@ -40,13 +40,16 @@ fn read(path: &Path, needs_labels: bool) -> Result<Vec<Pair>> {
         return Err(table.error("the pairs have no labels; expected head, relation (or NA) and tail"));
     }
     let mut pairs = Pairs::default();
+    let mut first_row = FirstRow::default();
     let mut add = |table: &Table| -> Parsed<()> {
         if table.width() > width || (header.is_none() && table.width() < width) {
             return Err(format!("expected {width} columns, as in the first row; found {}", table.width()));
         }
         let pair = pairs.get(&table.value(head, "head")?, &table.value(tail, "tail")?);
         if let Some(column) = relation {
-            label(pair, &table.value(column, "relation, which is NA where there is none,")?);
+            let relation = table.value(column, "relation, which is NA where there is none,")?;
+            first_row.see([&pair.head, &relation, &pair.tail], table.line());
+            label(pair, &relation);
         }
         Ok(())
     };
@@ -55,7 +58,11 @@ fn read(path: &Path, needs_labels: bool) -> Result<Vec<Pair>> {
         add(&table).map_err(|cause| table.error(cause))?;
         more = table.advance()?;
     }
-    pairs.check_column_order(path)?;
+    if header.is_none() {
+        let relations: HashSet<_> = pairs.list.iter().flat_map(|pair| &pair.relations).collect();
+        first_row.check(path, relations.len() + 1)?;
+        pairs.check_column_order(path)?;
+    }
     Ok(pairs.list)
 }
 

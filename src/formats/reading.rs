@@ -4,7 +4,8 @@ use std::fmt::{self, Write};
 
 use serde::Serialize;
 
-use crate::data::{Fact, Sentence, printable};
+use super::lines::clip;
+use crate::data::{AmbiguousName, Fact, Sentence, printable};
 
 /// What was understood of the inputs. [`summary`](Self::summary) is the short form and `Display` the long one.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -30,6 +31,8 @@ pub struct Reading {
     pub sample_facts: Vec<Fact>,
     /// The first few sentences that mention two entities or more. Their spans count bytes.
     pub sample_sentences: Vec<Sentence>,
+    /// The names that plain text was not linked with, because several ids have them.
+    pub ambiguous_names: Vec<AmbiguousName>,
     /// What looks like a mistake, and the option that would mend it.
     pub hints: Vec<String>,
 }
@@ -126,6 +129,9 @@ impl fmt::Display for Reading {
             format!("{}: {} mentions{known}, such as {}", t.label(), t.mentions, t.example)
         };
         section("Mentions", self.mention_types.iter().map(mention_type).collect());
+        let ambiguous =
+            |AmbiguousName { name, ids }: &AmbiguousName| format!("{name}: {}", ids[..ids.len().min(8)].join(", "));
+        section("Names with several ids", self.ambiguous_names.iter().take(10).map(ambiguous).collect());
         section("Hints", self.hints.clone());
         f.write_str(&joined(&lines))
     }
@@ -137,15 +143,11 @@ fn joined(lines: &[String]) -> String {
 }
 
 fn sentence_rows(sentence: &Sentence) -> Vec<String> {
-    let mut text: String = sentence.text.chars().take(300).collect();
-    if text.len() < sentence.text.len() {
-        text.push('…');
-    }
     let mentions = sentence.mentions.iter().take(10).map(|mention| {
         let kind = mention.kind.as_ref().map_or(String::new(), |kind| format!(" ({kind})"));
         format!("  {} = {}{kind}", sentence.text.get(mention.span.clone()).unwrap_or_default(), mention.id)
     });
-    [text].into_iter().chain(mentions).collect()
+    [clip(&sentence.text, 300)].into_iter().chain(mentions).collect()
 }
 
 impl FileReading {

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::lines::Parsed;
+use crate::data::limits::MENTIONS;
 
 /// Where each code point of a text starts.
 pub(super) struct CodePoints {
@@ -33,4 +36,10 @@ impl CodePoints {
             Ok(self.starts[start]..self.starts[end])
         }
     }
+}
+
+/// The places of `name` in `text` that pass `fits`. Stops once there are more than a document may have.
+pub(super) fn occurrences(text: &str, name: &str, fits: impl Fn(&Range<usize>) -> bool) -> Vec<Range<usize>> {
+    let spans = memmem::find_iter(text.as_bytes(), name).map(|start| start..start + name.len());
+    spans.filter(fits).take(MENTIONS + 1).collect()
 }

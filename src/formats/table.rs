@@ -179,3 +179,13 @@ pub(super) fn clean(cell: &str) -> Cow<'_, str> {
         _ => cell.into(),
     }
 }
+
+/// The cells of a line that has exactly `N` of them between tabs. Empty ones may follow.
+pub(super) fn tab_cells<const N: usize>(line: &str) -> Parsed<[&str; N]> {
+    let mut cells = line.split('\t');
+    let first = [(); N].map(|()| cells.next());
+    if first[N - 1].is_none() || cells.any(|cell| !cell.trim().is_empty()) {
+        return Err(format!("expected {N} columns parted by tabs, found {}", line.split('\t').count()));
+    }
+    Ok(first.map(Option::unwrap_or_default))
+}

@@ -5,8 +5,10 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 
 use super::Inputs;
+use super::format::Source;
 use super::hints;
-use super::ids::Ids;
+use super::ids::{self, Ids};
+use super::lines::BLOCK_BYTES;
 use super::reading::{FileReading, Irregular, MentionType, Reading};
 use crate::data::{Fact, Name, Sentence, Sink};
 use crate::{Error, Result};
@@ -46,7 +48,11 @@ pub(super) struct Tally<'a> {
     /// For each relation, the last file that had it.
     relations: HashMap<String, u32>,
     types: Vec<TypeTally>,
-    known_names: u64,
+    batch: Vec<Sentence>,
+    batch_bytes: usize,
+    kg_knows_a_name: bool,
+    /// The entities' names, kept only where there is plain text to link.
+    pub names: Option<Vec<Name>>,
 }
 
 impl<'a> Tally<'a> {
@@ -61,7 +67,10 @@ impl<'a> Tally<'a> {
             entities: HashMap::new(),
             relations: HashMap::new(),
             types: Vec::new(),
-            known_names: 0,
+            batch: Vec::new(),
+            batch_bytes: 0,
+            kg_knows_a_name: false,
+            names: None,
         })
     }
 
@@ -75,6 +84,26 @@ impl<'a> Tally<'a> {
         self.distinct = Distinct::default();
     }
 
+    /// Runs `read` over a corpus file, and passes on any doubt about its format: in the error, or else as a hint.
+    pub fn read_source(
+        &mut self,
+        path: &Path,
+        mut source: Source,
+        read: impl FnOnce(Source, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (format, doubt) = (source.format, source.doubt.take());
+        match (read(source, self), doubt) {
+            (Err(Error::Input { path, line, cause }), Some(doubt)) => {
+                return Err(Error::input(&path, line, format!("{cause}; {doubt}")));
+            }
+            (Err(error), _) => return Err(error),
+            (Ok(()), doubt) => self.reading.hints.extend(doubt.map(|doubt| format!("{}: {doubt}", path.display()))),
+        }
+        self.flush()?;
+        self.end_file(path, format.name());
+        Ok(())
+    }
+
     pub fn fact(&mut self, fact: Fact) -> Result<()> {
         let file = self.reading.files.len() as u32 + 1;
         let is_new = |last: &mut u32| usize::from(std::mem::replace(last, file) != file);
@@ -86,6 +115,10 @@ impl<'a> Tally<'a> {
             self.reading.sample_facts.push(fact.clone());
         }
         self.sink.fact(fact)
+    }
+
+    pub fn relations_in_file(&self) -> usize {
+        self.distinct.relations
     }
 
     /// Refuses a table whose second column is far more varied than a column of entities.
@@ -108,10 +141,35 @@ impl<'a> Tally<'a> {
 
     pub fn name(&mut self, name: Name) -> Result<()> {
         self.file.names += 1;
-        if self.known_names == 0 && (self.entities.contains_key(&*name.id) || self.relations.contains_key(&*name.id)) {
-            self.known_names += 1;
+        self.kg_knows_a_name =
+            self.kg_knows_a_name || self.entities.contains_key(&name.id) || self.is_relation(&name.id);
+        if let Some(names) = &mut self.names {
+            names.push(name.clone());
         }
         self.sink.name(name)
+    }
+
+    pub fn is_relation(&self, id: &str) -> bool {
+        self.relations.contains_key(id)
+    }
+
+    /// Names each relation that is an IRI by its last part, so that its hops have words. Any name read before wins.
+    pub fn name_iri_relations(&mut self) -> Result<()> {
+        let mut iris: Vec<_> = self.relations.keys().filter(|relation| relation.contains("://")).collect();
+        iris.sort();
+        iris.into_iter().try_for_each(|iri| self.sink.name(Name { id: iri.clone(), name: ids::words_of_iri(iri) }))
+    }
+
+    /// Takes a document's sentences, and passes them on once there are enough for a batch.
+    pub fn document(&mut self, sentences: impl IntoIterator<Item = Sentence>) -> Result<()> {
+        self.batch.extend(sentences.into_iter().inspect(|sentence| self.batch_bytes += sentence.text.len()));
+        if self.batch_bytes >= BLOCK_BYTES / 2 { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.batch_bytes = 0;
+        let batch = std::mem::take(&mut self.batch);
+        self.sentences(batch)
     }
 
     pub fn sentences(&mut self, mut sentences: Vec<Sentence>) -> Result<()> {
@@ -134,7 +192,7 @@ impl<'a> Tally<'a> {
                 tally.unknown.get_or_insert_with(&*mention.id, str::to_owned);
             }
         }
-        if self.inputs.known_only && !two_known {
+        if self.inputs.known_only && !two_known && !self.entities.is_empty() {
             self.count_irregular("sentences left out by --known-only");
             return false;
         }
@@ -188,7 +246,7 @@ impl<'a> Tally<'a> {
         let respellings = hints::respellings(&self.types, self.entities.keys().map(|id| &**id));
         hints::require_shared_id(&reading, &respellings)?;
         reading.hints.extend(respellings);
-        reading.hints.extend(hints::oddities(&reading, self.inputs, self.known_names > 0));
+        reading.hints.extend(hints::oddities(&reading, self.inputs, self.kg_knows_a_name));
         Ok(reading)
     }
 }

@@ -1,6 +1,6 @@
 //! Facts in a table: plain triples, or a wide export such as CTD's, Hetionet's or KGX.
 
-use super::columns::{Layout, find};
+use super::columns::{FirstRow, Layout, find};
 use super::lines::{Lines, Parsed, quote};
 use super::table::Table;
 use super::tally::Tally;
@@ -36,10 +36,12 @@ pub(super) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], 
             tests.push((column, &*filter));
         }
     }
+    let mut first_row = FirstRow::default();
     let mut more = !layout.skips_first_row || table.advance()?;
     while more {
         if tests.iter().all(|(column, filter)| (table.cell(*column) == filter.value) == filter.equal) {
             let fact = fact(&table, &layout).map_err(|cause| table.error(cause))?;
+            first_row.see([&fact.head, &fact.relation, &fact.tail], table.line());
             // Wide exports list several values in a cell.
             if layout.width > 3 && fact.relation.contains('|') {
                 for relation in fact.relation.split('|').map(str::trim).filter(|relation| !relation.is_empty()) {
@@ -53,7 +55,13 @@ pub(super) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], 
         }
         more = table.advance()?;
     }
-    if columns.is_none() && !layout.skips_first_row { tally.check_column_order(table.path()) } else { Ok(()) }
+    if !layout.skips_first_row && layout.header.is_empty() {
+        first_row.check(table.path(), tally.relations_in_file())?;
+        if columns.is_none() {
+            tally.check_column_order(table.path())?;
+        }
+    }
+    Ok(())
 }
 
 fn fact(table: &Table, layout: &Layout) -> Parsed<Fact> {

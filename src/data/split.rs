@@ -1,0 +1,219 @@
+//! A document into sentences, with no mention cut in two.
+//!
+//! Unicode's sentence boundaries fit papers badly: they cut after "Dr." and "Fig.", and not before "p53".
+
+use std::ops::Range;
+
+use super::{Mention, Sentence};
+
+/// Ends a sentence whatever stands around it. Readers put it between a title and its abstract.
+pub(crate) const BREAK: char = '\x0c';
+
+/// Words after which a full stop seldom ends a sentence, in lower case.
+const ABBREVIATIONS: &[&str] = &[
+    "al", "approx", "ca", "cf", "co", "corp", "dr", "eq", "etc", "fig", "figs", "gen", "gov", "inc", "jr", "ltd", "mr",
+    "mrs", "ms", "mt", "no", "prof", "ref", "rep", "sen", "sp", "spp", "sr", "st", "var", "vol", "vs",
+];
+
+/// Words that show that a sentence has begun, even after an abbreviation or an initial.
+const OPENERS: &[&str] = &[
+    "A",
+    "After",
+    "All",
+    "Although",
+    "An",
+    "As",
+    "At",
+    "Both",
+    "But",
+    "For",
+    "Furthermore",
+    "He",
+    "Here",
+    "However",
+    "In",
+    "It",
+    "Moreover",
+    "Our",
+    "She",
+    "The",
+    "There",
+    "These",
+    "They",
+    "This",
+    "Thus",
+    "To",
+    "We",
+    "When",
+];
+
+/// The sentences of `text`, trimmed, each with its mentions. `mentions` must lie within `text`.
+pub(crate) fn split_sentences(text: &str, mut mentions: Vec<Mention>, source: Option<&str>) -> Vec<Sentence> {
+    mentions.sort_by_key(|mention| (mention.span.start, mention.span.end));
+    let mut mentions = mentions.into_iter();
+    let mut sentences = Vec::new();
+    // The sentence being read starts at `start`; `count` mentions start in it, and the furthest ends at `reach`.
+    let (mut start, mut count, mut reach) = (0, 0, 0);
+    for end in Ends::new(text).chain([text.len()]) {
+        let within = mentions.as_slice()[count..].iter().take_while(|mention| mention.span.start < end);
+        (count, reach) =
+            within.fold((count, reach), |(count, reach), mention| (count + 1, mention.span.end.max(reach)));
+        if reach > end {
+            continue;
+        }
+        let mut own: Vec<_> = mentions.by_ref().take(count).collect();
+        let Range { start: mut from, end: to } = trimmed(text, start..end);
+        from = own.first().map_or(from, |first| first.span.start.min(from));
+        if let Some(text) = text.get(from..to.max(reach)).filter(|text| !text.is_empty()) {
+            own.iter_mut().for_each(|mention| mention.span = mention.span.start - from..mention.span.end - from);
+            sentences.push(Sentence { text: text.into(), mentions: own, source: source.map(Into::into) });
+        }
+        (start, count) = (end, 0);
+    }
+    sentences
+}
+
+/// `span` without the spaces at its ends; its start passes its end if it holds nothing else.
+fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
+    let part = &text[span.clone()];
+    span.end - part.trim_start().len()..span.start + part.trim_end().len()
+}
+
+/// The places where a sentence may end, in order.
+struct Ends<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Ends<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, at: 0 }
+    }
+
+    /// The next byte that may start a mark: some of ASCII, and the first bytes of other scripts' stops.
+    fn candidate(&self) -> Option<usize> {
+        let may_end = |byte: u8| matches!(byte, b'.' | b'!' | b'?' | b'\n' | b'\x0c' | 0xd8..);
+        let bytes = &self.text.as_bytes()[self.at..];
+        // With no early exit inside a chunk, the compiler tests its bytes all at once.
+        let chunks = bytes.as_chunks::<16>().0.iter();
+        let skipped =
+            16 * chunks.take_while(|chunk| !chunk.iter().fold(false, |any, &byte| any | may_end(byte))).count();
+        bytes[skipped..].iter().position(|&byte| may_end(byte)).map(|place| self.at + skipped + place)
+    }
+}
+
+impl Iterator for Ends<'_> {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        loop {
+            let (before, rest) = self.text.split_at(self.candidate()?);
+            let mark = rest.chars().next()?;
+            let mut after = &rest[mark.len_utf8()..];
+            let ends = match mark {
+                BREAK | '\u{2029}' => true,
+                '\n' => after.trim_start_matches([' ', '\t', '\r']).starts_with('\n'),
+                '.' | '!' | '?' | '。' | '！' | '？' | '｡' | '।' | '؟' | '۔' => {
+                    after = after.trim_start_matches(is_closer);
+                    !mark.is_ascii() || ends_here(before, mark, after)
+                }
+                _ => false,
+            };
+            self.at = self.text.len() - after.len();
+            if ends {
+                return Some(self.at);
+            }
+        }
+    }
+}
+
+fn is_closer(c: char) -> bool {
+    matches!(c, '"' | '\'' | ')' | ']' | '”' | '’' | '»' | '」' | '』' | '）' | '！' | '？')
+}
+
+/// Whether `.`, `!` or `?` ends a sentence, given the text on either side.
+fn ends_here(before: &str, mark: char, after: &str) -> bool {
+    if !after.starts_with(char::is_whitespace) {
+        return false;
+    }
+    let next = after.split_whitespace().next().unwrap_or_default();
+    let word = before.rsplit(|c: char| c.is_whitespace() || c == '(').next().unwrap_or_default();
+    if word.is_empty() {
+        // A mark that stands alone: tokenised text, which is often in lower case throughout.
+        return true;
+    }
+    let is_initials = word.split('.').all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
+    // "NO" and "MS" are not "No." and "Ms."
+    let is_short = word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+        && ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(word));
+    if mark == '.' && (is_initials || is_short) {
+        return OPENERS.contains(&next.trim_end_matches(','));
+    }
+    // A sentence may open with "p53" or "mRNA", but not with a plain word in lower case.
+    !next.starts_with(char::is_lowercase) || next.contains(|c: char| c.is_uppercase() || c.is_numeric())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn texts(text: &str) -> Vec<String> {
+        split_sentences(text, Vec::new(), None).into_iter().map(|sentence| sentence.text).collect()
+    }
+
+    #[test]
+    fn sentences_end_where_a_reader_would_end_them() {
+        let expected = [
+            "Dr. J. Smith gave 2.5 mg i.v. to rats (Fig. 2), e.g. Wistar rats.",
+            "p53 rose in E. coli vs. Controls, as did NO.",
+            "Mice lacked vitamin D.",
+            "We asked \"why?\"",
+            "Nobody knew!",
+            "it rained .",
+            "so we left",
+        ];
+        assert_eq!(texts(&expected.join(" ")), expected);
+    }
+
+    #[test]
+    fn a_blank_line_ends_a_sentence_and_a_wrapped_line_does_not() {
+        assert_eq!(texts("Title\r\n \r\nOne line\nand Another\x0cend "), ["Title", "One line\nand Another", "end"]);
+    }
+
+    #[test]
+    fn chinese_and_japanese_stops_need_no_space() {
+        assert_eq!(texts("他说：「好。」北京很大！東京です"), ["他说：「好。」", "北京很大！", "東京です"]);
+    }
+
+    #[test]
+    fn a_mention_with_a_stop_in_it_stays_whole() {
+        let mentions = vec![Mention::new("b", 26..29), Mention::new("a", 7..20)];
+        let sentences = split_sentences("We saw Yahoo! Sports. And Bob.", mentions, Some("d"));
+        assert_eq!(sentences[0].text, "We saw Yahoo! Sports.");
+        assert_eq!(sentences[1].mentions, [Mention::new("b", 4..7)]);
+        assert_eq!(sentences[1].source.as_deref(), Some("d"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn no_text_and_no_mention_is_lost(
+            text in "[aB1 .!)\n\x0c。é]{1,60}",
+            ends in prop::collection::vec((0..60usize, 1..9usize), 0..6),
+        ) {
+            let spans = ends.iter().map(|&(start, length)| start..start + length);
+            let mut spans: Vec<_> = spans.filter(|span| text.get(span.clone()).is_some()).collect();
+            spans.sort_by_key(|span| (span.start, span.end));
+            let sentences = split_sentences(&text, spans.iter().map(|span| Mention::new("e", span.clone())).collect(), None);
+
+            let kept = sentences.iter().flat_map(|s| s.mentions.iter().map(|mention| &s.text[mention.span.clone()]));
+            prop_assert!(kept.eq(spans.into_iter().map(|span| &text[span])));
+            let joined: String = sentences.iter().flat_map(|sentence| sentence.text.split_whitespace()).collect();
+            prop_assert_eq!(joined, text.split_whitespace().collect::<String>());
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Files in which each row is a sentence about one pair of entities, usually with a label.
+
+use std::path::Path;
+
+use hashbrown::HashSet;
+
+use super::format::Source;
+use super::lines::{Line, Lines};
+use super::pairs::{Pairs, label};
+use super::read::Facts;
+use super::tally::Tally;
+use super::{Format, Inputs, Reading, files, lin, opennre, release, ukg};
+use crate::data::{GivenPath, Pair, Sentence, check_mention_count};
+use crate::{Error, Result};
+
+/// One row.
+#[derive(Default)]
+pub(super) struct Example {
+    pub head: String,
+    pub tail: String,
+    pub relations: Vec<String>,
+    pub sentence: Option<Sentence>,
+    pub paths: Vec<GivenPath>,
+    /// What was left out or mended. The public benchmarks have such rows, so they are counted and not refused.
+    pub irregular: Vec<&'static str>,
+}
+
+/// What is counted where a row's text does not hold both of its entities.
+pub(super) const NO_ENTITY: &str = "sentences left out for lacking one of their two entities";
+
+pub(super) fn read<'a>(
+    lines: Lines,
+    format: Format,
+    tally: &mut Tally<'a>,
+    mut take: impl FnMut(Example, &mut Tally<'a>) -> Result<()> + Send,
+) -> Result<()> {
+    let parse = |line: Line| {
+        let example = match format {
+            Format::OpenNre => opennre::parse(line),
+            Format::Release => release::parse(line.text),
+            Format::Ukg => ukg::parse(line.text),
+            _ => lin::parse(line.text),
+        }?;
+        check_mention_count(example.sentence.as_ref().map_or(0, |sentence| sentence.mentions.len()))?;
+        Ok((line.number, example))
+    };
+    lines.parse_all(parse, |rows| {
+        rows.into_iter().try_for_each(|(line, example)| {
+            example.irregular.iter().for_each(|what| tally.irregular(what, line));
+            take(example, tally)
+        })
+    })
+}
+
+/// Reads labelled sentences in the [`Lin`](Format::Lin), [`OpenNre`](Format::OpenNre) or
+/// [`Release`](Format::Release) format, whichever the file has.
+///
+/// Gives one [`Pair`] for each distinct ordered pair, in order of first appearance, with its relations, and its
+/// sentences and paths without repeats. The [`Reading`] counts sentences with their repeats.
+pub fn read_examples(path: &Path) -> Result<(Vec<Pair>, Reading)> {
+    Inputs::default().read_examples(path)
+}
+
+/// As [`read_examples`], for a file of a known format.
+pub fn read_examples_as(path: &Path, format: Format) -> Result<(Vec<Pair>, Reading)> {
+    if !format.has_labels() {
+        return Err(Error::Config(format!("the {format} format has no labels")));
+    }
+    Inputs::default().with_format(format).read_examples(path)
+}
+
+impl Inputs {
+    /// As [`read_examples`], with ids respelt as they are in the corpus. The files named here are not read.
+    pub fn read_examples(&self, path: &Path) -> Result<(Vec<Pair>, Reading)> {
+        let mut sink = Facts(None);
+        let mut tally = Tally::new(self, &mut sink)?;
+        let mut pairs = Pairs::default();
+        for file in files::list(path)? {
+            let source = Source::open(&file, self.format.filter(|format| format.has_labels()))?;
+            if !source.format.has_labels() {
+                return Err(Error::input(
+                    &file,
+                    1,
+                    "expected labelled sentences in the lin, opennre or release format",
+                ));
+            }
+            tally.read_source(&file, source, |Source { bytes, format, .. }, tally| {
+                read(Lines::new(&file, bytes), format, tally, |example, tally| {
+                    add(example, &mut pairs, tally);
+                    Ok(())
+                })
+            })?;
+        }
+        for pair in &mut pairs.list {
+            drop_repeats(&mut pair.sentences);
+            drop_repeats(&mut pair.paths);
+        }
+        Ok((pairs.list, tally.finish()?))
+    }
+}
+
+fn add(mut example: Example, pairs: &mut Pairs, tally: &mut Tally) {
+    tally.ids.respell(&mut example.head);
+    tally.ids.respell(&mut example.tail);
+    let pair = pairs.get(&example.head, &example.tail);
+    example.relations.iter().for_each(|relation| label(pair, relation));
+    pair.sentences.extend(example.sentence.take_if(|sentence| tally.sentence(sentence)));
+    pair.paths.append(&mut example.paths);
+}
+
+fn drop_repeats<T: Eq + std::hash::Hash>(items: &mut Vec<T>) {
+    if items.len() > 1 {
+        let mut seen = HashSet::new();
+        let mut is_first = items.iter().map(|item| seen.insert(item)).collect::<Vec<_>>().into_iter();
+        drop(seen);
+        items.retain(|_| is_first.next().unwrap_or(true));
+    }
+    items.shrink_to_fit();
+}
