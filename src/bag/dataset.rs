@@ -1,0 +1,95 @@
+//! A graph with labelled pairs, split for training and validation.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashSet;
+
+use super::Stored;
+use crate::data::{Pair, Seed, WordVectors, builders, limits};
+use crate::graph::{Graph, PathSearch};
+use crate::synthetic::World;
+use crate::{Error, Result};
+
+/// A hash of two entities, whichever comes first. It decides splits, folds and shards.
+pub(crate) fn pair_key(a: &str, b: &str) -> u64 {
+    Seed(0).unordered(a, b).0
+}
+
+/// What a model is trained on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dataset {
+    /// The graph that is saved with the model. Training sees it without the facts between validation pairs.
+    pub graph: Graph,
+    /// The pairs to learn from.
+    pub train: Vec<Pair>,
+    /// The pairs on which the best epoch is chosen and scores are calibrated.
+    pub valid: Vec<Pair>,
+    /// The relations to predict. A pair that has none of them counts as NA.
+    pub relations: Vec<String>,
+    /// How much evidence a pair gets.
+    pub search: PathSearch,
+    /// Which of the graph's evidence joins the pairs' own.
+    pub stored: Stored,
+    /// Vectors that words start from.
+    pub word_vectors: Option<WordVectors>,
+}
+
+impl Dataset {
+    /// The share of pairs that [`Dataset::split`] keeps for validation is one in this many.
+    const VALIDATION_ONE_IN: u64 = 10;
+
+    /// A dataset that predicts the relations of `train`. A validation pair that is also a training
+    /// pair, in either order, is left out of validation.
+    pub fn new(graph: Graph, train: Vec<Pair>, mut valid: Vec<Pair>) -> Self {
+        let trained: HashSet<u64> = train.iter().map(|pair| pair_key(&pair.head, &pair.tail)).collect();
+        valid.retain(|pair| !trained.contains(&pair_key(&pair.head, &pair.tail)));
+        let relations = train.iter().flat_map(|pair| &pair.relations).collect::<BTreeSet<_>>().into_iter().cloned().collect();
+        Self { graph, train, valid, relations, search: PathSearch::default(), stored: Stored::default(), word_vectors: None }
+    }
+
+    /// A dataset whose validation pairs are a tenth of `pairs`, chosen by a hash of the unordered pair.
+    pub fn split(graph: Graph, pairs: Vec<Pair>) -> Self {
+        let held_out = |pair: &Pair| Seed(pair_key(&pair.head, &pair.tail)).named("validation").0.is_multiple_of(Self::VALIDATION_ONE_IN);
+        let (valid, train) = pairs.into_iter().partition(held_out);
+        Self::new(graph, train, valid)
+    }
+
+    /// The graph of a synthetic world, with its training and validation pairs.
+    pub fn synthetic(world: &World) -> Result<Self> {
+        Ok(Self::new(Graph::synthetic(world)?, world.train.clone(), world.valid.clone()))
+    }
+
+    builders! {
+        with_relations: relations: Vec<String>,
+        with_search: search: PathSearch,
+        with_stored: stored: Stored,
+        with_word_vectors: word_vectors: Option<WordVectors>,
+    }
+
+    /// The graph without any fact between the two entities of a validation pair.
+    pub fn training_graph(&self) -> Graph {
+        self.graph.without_facts_between(&self.valid)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        Error::unless_within("the number of target relations", self.relations.len().max(1), 1..=limits::TARGET_RELATIONS)?;
+        let taught: HashSet<&String> = self.train.iter().flat_map(|pair| &pair.relations).collect();
+        if taught.is_empty() || self.relations.is_empty() {
+            return Err(Error::Data("no training pair has a relation other than NA, so there is nothing to learn".into()));
+        }
+        if let Some(missing) = self.relations.iter().find(|relation| !taught.contains(relation)) {
+            return Err(Error::Data(format!("no training pair has the relation {missing:?}")));
+        }
+        if self.relations.iter().collect::<HashSet<_>>().len() < self.relations.len() {
+            return Err(Error::Config("a target relation is named twice".into()));
+        }
+        let known = |pair: &Pair| !pair.sentences.is_empty() || [&pair.head, &pair.tail].iter().any(|id| self.graph.entity(id).is_some());
+        if !self.train.iter().any(known) {
+            let example = self.graph.entities().next().map_or("none", |entity| self.graph.entity_id(entity));
+            let id = &self.train[0].head;
+            return Err(Error::Data(format!("the training pairs share no id with the graph: they have {id:?}, and it has {example:?}")));
+        }
+        self.search.check()
+    }
+}

@@ -1,0 +1,41 @@
+//! Sparse features of a pair, for models that read more than sentences and paths.
+
+use std::fmt::Debug;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Bag;
+use crate::graph::{EntityId, Graph, Hop};
+
+/// One entry of a sparse vector.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Feature {
+    /// Which feature it is. A [`Featurizer`] gives a hash of names, which stays the same when newer
+    /// data takes the graph's place; a [`Batch`](super::Batch) gives an index.
+    pub key: u32,
+    /// Its value.
+    pub value: f32,
+}
+
+/// What a [`Featurizer`] is shown of a pair.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PairView<'a> {
+    /// The graph that evidence is drawn from.
+    pub graph: &'a Graph,
+    /// The head and the tail, where the graph has them and its evidence may be used.
+    pub ends: [Option<EntityId>; 2],
+    /// The pair's sentences and paths.
+    pub bag: Bag<'a>,
+    /// Hops whose edges must count as absent, in either direction: explanations measure a piece of evidence so.
+    pub hidden: &'a [Hop],
+}
+
+/// Computes sparse features of pairs from one graph.
+///
+/// No feature may depend on a fact between the pair's two entities: training pairs have such facts and new pairs do not.
+pub trait Featurizer: Debug + Send + Sync {
+    /// Appends the pair's features.
+    fn features(&self, pair: PairView, features: &mut Vec<Feature>);
+}

@@ -1,0 +1,144 @@
+//! The rows of a model's tables.
+
+use std::collections::BTreeSet;
+
+use hashbrown::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::bags::locate;
+use super::{Bags, Needs};
+use crate::data::{Array, Strings, WordVectors, columns};
+use crate::graph::{Edge, EntityId, Graph, Hop};
+
+/// A word with fewer occurrences in the training evidence shares the unknown word's row, which training thereby learns.
+const MIN_WORD_COUNT: u32 = 2;
+/// A feature that fewer training pairs have is left out.
+const MIN_FEATURE_COUNT: u32 = 5;
+
+/// Which row of a model's tables each word, entity and feature has.
+///
+/// It is frozen at training and holds only what training sees, so nothing is ever read from a row
+/// that stayed random. It is keyed by spelling, so newer data can take the graph's place.
+#[derive(Debug, Default)]
+pub struct Vocabulary {
+    /// Each of these is sorted. Rows run through the two unknowns, `kinds`, `entities`, then `words`.
+    kinds: Strings,
+    entities: Strings,
+    words: Strings,
+    features: Array<u32>,
+}
+columns!(Vocabulary { kinds, entities, words, features });
+
+impl Vocabulary {
+    /// The row of every word that training did not see.
+    pub const UNKNOWN_WORD: u32 = 0;
+    /// The row of every entity that has none of its own or of its type.
+    pub const UNKNOWN_ENTITY: u32 = 1;
+    /// The number of rows for unknown tokens, which come first and start at zero.
+    pub const UNKNOWN_ROWS: usize = 2;
+
+    /// The vocabulary of the training bags. Every word of `vectors` has a row too.
+    pub(crate) fn new(bags: &Bags, needs: &Needs, vectors: Option<&WordVectors>) -> Self {
+        let counts = token_counts(bags, needs);
+        let (mut kinds, mut entities, mut words) = (BTreeSet::new(), Vec::new(), HashMap::<&str, u32>::new());
+        for (graph, counts) in bags.graphs.iter().zip(&counts) {
+            for entity in graph.entities().filter(|entity| counts[entity.index()] > 0) {
+                if needs.entity_rows { entities.push(graph.entity_id(entity)) } else { kinds.extend(graph.entity_kind(entity)) }
+            }
+            for (word, count) in graph.lexicon.words.iter().zip(&counts[graph.entity_count()..]) {
+                *words.entry(word).or_default() += count;
+            }
+        }
+        let pretrained: Vec<String> = vectors.iter().flat_map(|vectors| &vectors.words).map(|word| word.to_lowercase()).collect();
+        let mut words: Vec<&str> = words.into_iter().filter(|&(_, count)| count >= MIN_WORD_COUNT).map(|(word, _)| word).collect();
+        words.extend(pretrained.iter().map(String::as_str));
+        let sorted = |mut texts: Vec<&str>| {
+            texts.par_sort_unstable();
+            texts.dedup();
+            Strings::from_iter(texts)
+        };
+        let mut features = HashMap::<u32, u32>::new();
+        bags.features.values().iter().for_each(|feature| *features.entry(feature.key).or_default() += 1);
+        let features: BTreeSet<u32> = features.into_iter().filter(|&(_, count)| count >= MIN_FEATURE_COUNT).map(|(key, _)| key).collect();
+        Self { kinds: Strings::from_iter(kinds), entities: sorted(entities), words: sorted(words), features: Array::from_iter(features) }
+    }
+
+    /// The number of rows in a table of words and entities.
+    pub fn rows(&self) -> usize {
+        Self::UNKNOWN_ROWS + self.kinds.len() + self.entities.len() + self.words.len()
+    }
+
+    /// The number of rows in a table of features.
+    pub fn features(&self) -> usize {
+        self.features.len()
+    }
+
+    /// The row of a lower-case word.
+    pub fn word(&self, word: &str) -> Option<u32> {
+        self.words.find(word).map(|index| (self.rows() - self.words.len()) as u32 + index)
+    }
+
+    /// The row of an entity that has one of its own.
+    pub fn entity(&self, id: &str) -> Option<u32> {
+        self.entities.find(id).map(|index| (Self::UNKNOWN_ROWS + self.kinds.len()) as u32 + index)
+    }
+
+    /// The row of each feature key.
+    pub(crate) fn feature_rows(&self) -> HashMap<u32, u32> {
+        self.features.iter().copied().zip(0..).collect()
+    }
+
+    /// The row of each of `graph`'s tokens. An entity that `typed` knows has the type that it has there.
+    pub(crate) fn token_rows(&self, graph: &Graph, typed: &Graph) -> Vec<u32> {
+        let entity_row = |entity: EntityId| {
+            let id = graph.entity_id(entity);
+            let kind = || typed.entity(id).and_then(|known| typed.entity_kind(known)).or(graph.entity_kind(entity));
+            let kind_row = || Some(Self::UNKNOWN_ROWS as u32 + self.kinds.find(kind()?)?);
+            self.entity(id).or_else(kind_row).unwrap_or(Self::UNKNOWN_ENTITY)
+        };
+        let row = |token: usize| match token.checked_sub(graph.entity_count()) {
+            None => entity_row(EntityId(token as u32)),
+            Some(word) => self.word(graph.lexicon.words.get(word)).unwrap_or(Self::UNKNOWN_WORD),
+        };
+        (0..graph.token_count()).into_par_iter().with_min_len(1024).map(row).collect()
+    }
+
+    /// Each pretrained vector with its row. Of words that differ only in case, the first is taken.
+    pub(crate) fn pretrained<'a>(&self, vectors: &'a WordVectors) -> Vec<(u32, &'a [f32])> {
+        let mut seen = HashSet::new();
+        let all = vectors.words.iter().zip(vectors.values.chunks(vectors.width.max(1)));
+        all.filter_map(|(word, vector)| Some((self.word(&word.to_lowercase())?, vector))).filter(|(row, _)| seen.insert(*row)).collect()
+    }
+}
+
+/// How often each token of the two graphs occurs in what training reads, each sentence counted once.
+fn token_counts(bags: &Bags, needs: &Needs) -> [Vec<u32>; 2] {
+    let graphs = &bags.graphs;
+    let mut used = vec![false; (graphs[0].hop_count() + graphs[1].hop_count()) / 2];
+    for bag in bags.iter() {
+        let paths = bag.paths.iter().filter(|path| needs.kinds.contains(&path.kind()));
+        bag.sentences.iter().chain(paths.flat_map(|path| path.hops())).for_each(|hop| used[hop.edge()] = true);
+    }
+    let mut counts = graphs.each_ref().map(|graph| vec![0u32; graph.token_count()]);
+    let mut last_sentence = None;
+    for edge in (0..used.len()).filter(|&edge| used[edge]) {
+        let (side, hop) = locate(graphs, Hop::new(edge, false));
+        let again = match graphs[side].edge(hop) {
+            Edge::Text { sentence, .. } => last_sentence.replace((side, sentence)) == Some((side, sentence)),
+            Edge::Fact(_) => false,
+        };
+        let (counts, entities) = (&mut counts[side], graphs[side].entity_count() as u32);
+        graphs[side].hop_tokens(hop, bags.max_tokens, |tokens| {
+            tokens.iter().for_each(|&token| counts[token as usize] += u32::from(!again || token < entities));
+        });
+    }
+    let [main, own] = &mut counts;
+    let facts = if needs.facts_per_bag > 0 { graphs[0].facts() } else { &[] };
+    for token in bags.ends.iter().copied().chain(facts.iter().map(|fact| [fact.head.0, fact.tail.0])).flatten() {
+        match (token as usize).checked_sub(main.len()) {
+            None => main[token as usize] += 1,
+            Some(token) => own[token] += 1,
+        }
+    }
+    counts
+}

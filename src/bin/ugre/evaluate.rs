@@ -1,0 +1,43 @@
+//! `ugre eval`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use ugre::burn::prelude::Device;
+use ugre::formats::read_labelled_pairs;
+use ugre::infer::Overlap;
+
+use crate::model::ModelArgs;
+use crate::output::{Failure, Output, note};
+
+#[derive(Args)]
+pub struct Eval {
+    /// Labelled pairs: head, relation or NA, and tail
+    #[arg(long, value_name = "FILE")]
+    pairs: PathBuf,
+    /// Also score the pairs that the model was trained on, as examples or as facts
+    #[arg(long)]
+    keep_overlap: bool,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Eval {
+    pub fn run(self, device: &Device, out: &mut Output) -> Result<(), Failure> {
+        let (pairs, extractor) = rayon::join(|| read_labelled_pairs(&self.pairs), || self.model.load(device));
+        let (pairs, extractor) = (pairs?, extractor?);
+        let evaluation = extractor.evaluate(&pairs, if self.keep_overlap { Overlap::Keep } else { Overlap::Exclude })?;
+        if evaluation.overlapping > 0 {
+            let fate = if self.keep_overlap { "they are scored too" } else { "they are left out (--keep-overlap keeps them)" };
+            note(format_args!("the model was trained on {} of the {} pairs; {fate}", evaluation.overlapping, pairs.len()));
+        }
+        for (relation, facts) in &evaluation.unseen_relations {
+            note(format_args!("the model does not predict {relation}, so its {facts} facts count as missed"));
+        }
+        if out.json {
+            return out.json_line(&evaluation);
+        }
+        note(format_args!("{} pairs with {} facts", evaluation.pairs, evaluation.ranking.facts()));
+        evaluation.measures().iter().try_for_each(|(name, value)| out.line(format_args!("{name:<18}{value:>6.2}")))
+    }
+}

@@ -1,0 +1,75 @@
+//! The `ugre` command: arguments and printing.
+
+mod evaluate;
+mod inputs;
+mod model;
+mod output;
+mod predict;
+mod progress;
+mod train;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use output::{Failure, Output, note};
+
+/// Finds the facts that a knowledge graph lacks, with the sentences and paths behind each.
+#[derive(Parser)]
+#[command(name = "ugre", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Where to compute: cpu, ndarray or wgpu
+    #[arg(long, global = true, default_value = "cpu")]
+    device: String,
+    /// Print JSON Lines, and nothing else, on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train a model on a knowledge graph and a corpus
+    Train(train::Train),
+    /// Score given pairs for every relation
+    Predict(predict::Predict),
+    /// Measure a model on labelled pairs
+    Eval(evaluate::Eval),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(cli: Cli) -> Result<(), Failure> {
+    let (device, mut out) = (ugre::device(&cli.device)?, Output::new(cli.json));
+    match cli.command {
+        Command::Train(train) => train.run(&device, &mut out),
+        Command::Predict(predict) => predict.run(&device, &mut out),
+        Command::Eval(eval) => eval.run(&device, &mut out),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ugre", &mut script);
+            out.line(String::from_utf8_lossy(&script))
+        }
+    }?;
+    out.flush()
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).stack_size(16 << 20).build_global();
+    match pool.map_err(|cause| Failure::Output(std::io::Error::other(cause))).and_then(|()| rayon::scope(|_| run(cli))) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has seen enough, as `head` does.
+        Err(Failure::Output(cause)) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            note(format_args!("error: {failure}"));
+            ExitCode::from(if matches!(failure, Failure::Job(ugre::Error::Config(_))) { 2 } else { 1 })
+        }
+    }
+}

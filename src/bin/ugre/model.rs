@@ -1,0 +1,30 @@
+//! The saved model that a command asks, with any newer data.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use ugre::Extractor;
+use ugre::burn::prelude::Device;
+
+use crate::inputs::InputArgs;
+use crate::output::note;
+
+#[derive(Args)]
+pub struct ModelArgs {
+    /// The model's folder
+    model: PathBuf,
+    #[command(flatten, next_help_heading = "Newer data, in place of the model's own")]
+    inputs: InputArgs,
+}
+
+impl ModelArgs {
+    pub fn load(&self, device: &Device) -> ugre::Result<Extractor> {
+        let (extractor, inputs) = (Extractor::load(&self.model, device)?, self.inputs.inputs());
+        if inputs.kg.is_empty() && inputs.corpus.is_empty() && inputs.names.is_empty() {
+            return Ok(extractor);
+        }
+        let (graph, reading) = extractor.graph().updated(inputs)?;
+        note(reading.summary());
+        Ok(extractor.with_graph(graph))
+    }
+}

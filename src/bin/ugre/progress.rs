@@ -1,0 +1,66 @@
+//! Progress bars, the line for each epoch, and Ctrl-C.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use ugre::train::{Epoch, Event, Observer};
+
+use crate::output::{Output, note};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes Ctrl-C stop training at its next step. A second one ends the process at once.
+pub fn catch_interrupts() {
+    let stop = || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+        note("stopping at the next step; press Ctrl-C again to stop at once");
+    };
+    // Without a handler, Ctrl-C still leaves the last epoch's checkpoint.
+    ctrlc::set_handler(stop).ok();
+}
+
+pub struct Progress<'a> {
+    bar: Option<ProgressBar>,
+    /// Where each epoch's line goes; `None` to show bars alone.
+    out: Option<&'a mut Output>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(out: Option<&'a mut Output>) -> Self {
+        Self { bar: None, out }
+    }
+
+    fn report(&mut self, epoch: &Epoch) {
+        let Some(out) = &mut self.out else { return };
+        let Epoch { member, stage, epoch: number, loss, seconds, .. } = epoch;
+        if out.json {
+            // Training goes on if no one reads these: the model is its result.
+            out.json_line(epoch).and_then(|()| out.flush()).ok();
+        } else {
+            let auc = epoch.valid_auc.map(|auc| format!(", validation AUC {auc:.1}")).unwrap_or_default();
+            note(format_args!("member {member}, stage {stage}, epoch {number}: loss {loss:.4}{auc} ({seconds:.1} s)"));
+        }
+    }
+}
+
+impl Observer for Progress<'_> {
+    fn observe(&mut self, event: Event) -> ControlFlow<()> {
+        match event {
+            Event::Note(text) => note(text),
+            Event::Step { member, stage, epoch, done, steps, .. } => {
+                let style = || ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").unwrap_or(ProgressStyle::default_bar());
+                let start = || ProgressBar::new(steps as u64).with_style(style()).with_message(format!("member {member}, stage {stage}, epoch {epoch}"));
+                self.bar.get_or_insert_with(start).set_position(done as u64);
+            }
+            Event::Epoch(epoch) => {
+                self.bar.take().iter().for_each(ProgressBar::finish_and_clear);
+                self.report(epoch);
+            }
+            _ => {}
+        }
+        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

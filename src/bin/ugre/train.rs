@@ -1,0 +1,138 @@
+//! `ugre train`.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args};
+use ugre::burn::prelude::Device;
+use ugre::data::Seed;
+use ugre::pipeline::{Departure, Existing, Job, Preset, Recipe, Variant};
+use ugre::train::Optimizer;
+
+use crate::inputs::InputArgs;
+use crate::output::{Failure, Output, note};
+use crate::progress::{Progress, catch_interrupts};
+
+fn one_of<T: FromStr<Err = ugre::Error> + Clone + Send + Sync + 'static>(names: &'static [&str]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}
+
+/// The model and its training.
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub struct RecipeArgs {
+    /// The model to train
+    #[arg(long, default_value_t = Recipe::default().variant, value_parser = one_of::<Variant>(Variant::NAMES))]
+    variant: Variant,
+    /// The paper's settings for one of its datasets
+    #[arg(long, value_parser = one_of::<Preset>(Preset::NAMES))]
+    preset: Option<Preset>,
+    /// Follow the authors' code where it departs from their paper
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = one_of::<Departure>(Departure::NAMES))]
+    departures: Vec<Departure>,
+    /// The optimiser [default: adam; sgd with a preset]
+    #[arg(long, value_parser = PossibleValuesParser::new(["sgd", "adam"]).map(|name| if name == "sgd" { Optimizer::Sgd } else { Optimizer::Adam }))]
+    optimizer: Option<Optimizer>,
+    /// The learning rate
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f32>,
+    /// The most epochs that the last stage runs
+    #[arg(long, value_name = "N")]
+    epochs: Option<usize>,
+    /// The epochs of each pretraining stage
+    #[arg(long, value_name = "N")]
+    pretrain_epochs: Option<usize>,
+    /// Filters in an encoder
+    #[arg(long, value_name = "N")]
+    filters: Option<usize>,
+    /// Pairs in a step
+    #[arg(long, value_name = "N")]
+    batch: Option<usize>,
+    /// The most textual, hybrid and KG paths for a pair
+    #[arg(long, value_name = "N")]
+    paths_per_kind: Option<usize>,
+    /// The most hops in a path, from 2 to 4 [default: 3]
+    #[arg(long, value_name = "N")]
+    max_hops: Option<usize>,
+    /// Models to train and average, each holding out a fold of the pairs
+    #[arg(long, value_name = "N")]
+    members: Option<usize>,
+    /// The source of all randomness
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl RecipeArgs {
+    pub fn recipe(self) -> Recipe {
+        Recipe::new(self.variant)
+            .with_preset(self.preset)
+            .with_departures(self.departures)
+            .with_optimizer(self.optimizer)
+            .with_learning_rate(self.learning_rate)
+            .with_epochs(self.epochs)
+            .with_pretrain_epochs(self.pretrain_epochs)
+            .with_filters(self.filters)
+            .with_batch(self.batch)
+            .with_paths_per_kind(self.paths_per_kind)
+            .with_max_hops(self.max_hops)
+            .with_members(self.members)
+            .with_seed(Seed(self.seed))
+    }
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("needs_kg").arg("kg").required(true).multiple(true)))]
+#[command(group(ArgGroup::new("needs_corpus").arg("corpus").required(true).multiple(true)))]
+pub struct Train {
+    /// The folder to write the model to
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    /// Labelled pairs to learn from [default: the corpus's pairs, labelled by the KG]
+    #[arg(long, value_name = "FILE")]
+    train: Option<PathBuf>,
+    /// Labelled pairs to validate on [default: a tenth of the pairs]
+    #[arg(long, value_name = "FILE")]
+    valid: Option<PathBuf>,
+    /// The relations to predict [default: all with enough examples]
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    relations: Vec<String>,
+    /// Pretrained word vectors, in word2vec or GloVe form
+    #[arg(long, value_name = "FILE")]
+    vectors: Option<PathBuf>,
+    /// Continue from the folder's checkpoint, if it has one
+    #[arg(long, conflicts_with = "overwrite")]
+    resume: bool,
+    /// Replace the folder's model; its other files stay
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    inputs: InputArgs,
+    #[command(flatten)]
+    recipe: RecipeArgs,
+}
+
+impl Train {
+    pub fn run(self, device: &Device, out: &mut Output) -> Result<(), Failure> {
+        let existing = match (self.resume, self.overwrite) {
+            (true, _) => Existing::Resume,
+            (_, true) => Existing::Overwrite,
+            _ => Existing::Refuse,
+        };
+        let job = Job::new(self.inputs.inputs())
+            .with_train(self.train)
+            .with_valid(self.valid)
+            .with_relations(self.relations)
+            .with_word_vectors(self.vectors)
+            .with_recipe(self.recipe.recipe())
+            .with_existing(existing);
+        catch_interrupts();
+        let result = job.run(&self.out, device, &mut Progress::new(Some(out)));
+        match &result {
+            Ok(_) => note(format_args!("saved the model in {}", self.out.display())),
+            Err(ugre::Error::Stopped) => note("the same command with --resume continues from here"),
+            Err(_) => {}
+        }
+        Ok(result.map(drop)?)
+    }
+}

@@ -1,0 +1,10 @@
+//! The sizes past which input is refused.
+
+/// Bytes in a line of any input file.
+pub const LINE_BYTES: usize = 16 << 20;
+/// Mentions in a document.
+pub const MENTIONS: usize = 10_000;
+/// Relations that a model can be trained to predict.
+pub const TARGET_RELATIONS: usize = 10_000;
+/// Entities, hops (an edge is two) or tokens in a graph.
+pub const ITEMS: usize = u32::MAX as usize - 1;

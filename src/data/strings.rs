@@ -1,0 +1,85 @@
+//! Many strings in one buffer.
+
+use hashbrown::HashTable;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Ragged, columns};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Strings {
+    bytes: Ragged<u8>,
+}
+columns!(Strings { bytes });
+
+impl Strings {
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn get(&self, index: usize) -> &str {
+        str::from_utf8(&self.bytes[index]).unwrap_or_default()
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn push(&mut self, text: &str) {
+        self.bytes.push_with(|bytes| bytes.extend_from_slice(text.as_bytes()));
+    }
+
+    /// Looks `text` up in strings that are sorted. A mapped file then needs no index built at load time.
+    pub fn find(&self, text: &str) -> Option<u32> {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.bytes[middle].cmp(text.as_bytes()) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Equal => return Some(middle as u32),
+                std::cmp::Ordering::Greater => high = middle,
+            }
+        }
+        None
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Strings {
+    fn from_iter<I: IntoIterator<Item = S>>(texts: I) -> Self {
+        let mut strings = Self::default();
+        texts.into_iter().for_each(|text| strings.push(text.as_ref()));
+        strings
+    }
+}
+
+/// Numbers distinct strings in order of first sight.
+#[derive(Debug, Default)]
+pub(crate) struct Interner {
+    pub strings: Strings,
+    /// Each id with half of its string's hash, so that growing the table reads no string.
+    ids: HashTable<(u32, u32)>,
+}
+
+impl Interner {
+    #[inline]
+    pub fn intern(&mut self, text: &str) -> u32 {
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let (hash, strings) = (xxh3_64(text.as_bytes()) as u32, &mut self.strings);
+        let same = |&(id, other): &(u32, u32)| other == hash && strings.bytes[id as usize] == *text.as_bytes();
+        let entry = self.ids.entry(spread(hash), same, |&(_, hash)| spread(hash));
+        let added = entry.or_insert_with(|| {
+            strings.push(text);
+            (strings.len() as u32 - 1, hash)
+        });
+        added.get().0
+    }
+
+    /// The strings in sorted order, and each old id's place among them.
+    pub fn sorted(&self) -> (Strings, Vec<u32>) {
+        let mut order: Vec<(&str, u32)> = self.strings.iter().zip(0..).collect();
+        order.par_sort_unstable();
+        let mut places = vec![0; order.len()];
+        (0..).zip(&order).for_each(|(place, &(_, id))| places[id as usize] = place);
+        (order.iter().map(|(text, _)| text).collect(), places)
+    }
+}

@@ -1,0 +1,81 @@
+//! Text into lower-case words and punctuation marks.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Splits text into words. Underscores separate words, as in `place_of_birth`; any other mark is a
+/// token of its own. Text outside ASCII is composed (NFC) and split by Unicode's word boundaries.
+#[derive(Default)]
+pub(crate) struct Tokenizer {
+    lower: String,
+}
+
+impl Tokenizer {
+    #[inline]
+    pub fn split(&mut self, text: &str, mut emit: impl FnMut(&str)) {
+        if text.is_ascii() {
+            self.lower.replace_range(.., text);
+            self.lower.make_ascii_lowercase();
+            return split_ascii(&self.lower, &mut emit);
+        }
+        let lower = text.nfc().collect::<String>().to_lowercase();
+        let pieces = lower.split_whitespace().flat_map(|chunk| chunk.split('_'));
+        for chunk in pieces {
+            if chunk.is_ascii() {
+                split_ascii(chunk, &mut emit);
+                continue;
+            }
+            for word in chunk.split_word_bounds() {
+                if word.is_ascii() { split_ascii(word, &mut emit) } else { emit(word) }
+            }
+        }
+    }
+}
+
+#[inline]
+fn split_ascii(text: &str, emit: &mut impl FnMut(&str)) {
+    let mut start = 0;
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| !byte.is_ascii_alphanumeric()) {
+        if start < at {
+            emit(&text[start..at]);
+        }
+        if byte.is_ascii_punctuation() && byte != b'_' {
+            emit(&text[at..=at]);
+        }
+        start = at + 1;
+    }
+    if start < text.len() {
+        emit(&text[start..]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(text: &str) -> Vec<String> {
+        let mut words = Vec::new();
+        Tokenizer::default().split(text, |word| words.push(word.to_owned()));
+        words
+    }
+
+    #[test]
+    fn marks_are_tokens_and_underscores_separate() {
+        assert_eq!(words("/people/Place_of  IL-6."), ["/", "people", "/", "place", "of", "il", "-", "6", "."]);
+    }
+
+    #[test]
+    fn a_word_splits_alike_beside_other_scripts() {
+        assert_eq!(words("it's 3.5\u{a0}é")[..6], words("it's 3.5"));
+    }
+
+    #[test]
+    fn composed_and_decomposed_accents_agree() {
+        assert_eq!(words("CAFE\u{301} café"), ["café", "café"]);
+    }
+
+    #[test]
+    fn chinese_needs_no_spaces() {
+        assert_eq!(words("北京是abc。"), ["北", "京", "是", "abc", "。"]);
+    }
+}

@@ -1,0 +1,170 @@
+//! From a stream of facts, names and sentences to a [`Graph`].
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use super::corpus::renumber_words;
+use super::{Corpus, EntityId, Graph, Lexicon, Links, Names, RelationId, StoredMention, Triple};
+use crate::data::{Fact, Interner, Name, Ragged, Sentence, Sink, Tokenizer, limits};
+use crate::{Error, Result};
+
+/// Collects records, as a [`Sink`], into a [`Graph`].
+///
+/// A repeated fact counts once. So does a repeated text, which gets the mentions of all its copies
+/// and the source of the first.
+#[derive(Debug, Default)]
+pub struct GraphBuilder {
+    entities: Interner,
+    relations: Interner,
+    texts: Interner,
+    sources: Interner,
+    kinds: Interner,
+    facts: Vec<[u32; 3]>,
+    names: Vec<Name>,
+    mentions: Vec<(u32, StoredMention)>,
+    source_of: Vec<u32>,
+    /// Mentions by entity and type.
+    kind_counts: HashMap<(u32, u32), u64>,
+}
+
+impl Sink for GraphBuilder {
+    fn fact(&mut self, fact: Fact) -> Result<()> {
+        let (head, tail) = (self.entities.intern(&fact.head), self.entities.intern(&fact.tail));
+        self.facts.push([head, self.relations.intern(&fact.relation), tail]);
+        within_limit("hops", 2 * self.facts.len())
+    }
+
+    fn name(&mut self, name: Name) -> Result<()> {
+        self.names.push(name);
+        Ok(())
+    }
+
+    fn sentences(&mut self, sentences: Vec<Sentence>) -> Result<()> {
+        sentences.iter().try_for_each(|sentence| self.sentence(sentence).map(drop))
+    }
+}
+
+impl GraphBuilder {
+    /// Adds an entity that may have no edge.
+    pub(crate) fn entity(&mut self, id: &str) {
+        self.entities.intern(id);
+    }
+
+    /// Gives each entity the type that it has in `older`, unless its own mentions state one.
+    pub(super) fn inherit_kinds(&mut self, older: &Graph) {
+        for (entity, id) in (0..).zip(self.entities.strings.iter()) {
+            if let Some(kind) = older.entity(id).and_then(|known| older.entity_kind(known)) {
+                self.kind_counts.entry((entity, self.kinds.intern(kind))).or_default();
+            }
+        }
+    }
+
+    /// Adds a sentence and returns its index; `None` if it mentions nothing, and so is not kept.
+    pub(crate) fn sentence(&mut self, sentence: &Sentence) -> Result<Option<u32>> {
+        let refuse = |cause: String| {
+            let start: String = sentence.text.chars().take(40).collect();
+            Error::Data(format!("the sentence that starts {start:?} {cause}"))
+        };
+        if sentence.text.len() > limits::LINE_BYTES || sentence.mentions.len() > limits::MENTIONS {
+            return Err(refuse(format!("is over the limit of 16 MiB or {} mentions", limits::MENTIONS)));
+        }
+        if let Some(bad) = sentence.mentions.iter().find(|mention| sentence.text.get(mention.span.clone()).is_none()) {
+            return Err(refuse(format!("has no bytes {:?} on character boundaries for {:?}", bad.span, bad.id)));
+        }
+        if sentence.mentions.is_empty() {
+            return Ok(None);
+        }
+        let index = self.texts.intern(&sentence.text);
+        if index as usize == self.source_of.len() {
+            self.source_of.push(self.sources.intern(sentence.source.as_deref().unwrap_or_default()));
+        }
+        for mention in &sentence.mentions {
+            let entity = self.entities.intern(&mention.id);
+            let (start, end) = (mention.span.start as u32, mention.span.end as u32);
+            self.mentions.push((index, StoredMention { start, end, entity: EntityId(entity), token: 0 }));
+            if let Some(kind) = &mention.kind {
+                *self.kind_counts.entry((entity, self.kinds.intern(kind))).or_default() += 1;
+            }
+        }
+        within_limit("tokens", self.mentions.len())?;
+        within_limit("entities", self.entities.strings.len())?;
+        Ok(Some(index))
+    }
+
+    /// Tokenises the sentences and links the entities.
+    pub fn build(self) -> Result<Graph> {
+        let (lexicon, corpus, facts) = self.into_parts()?;
+        let links = Links::new(lexicon.entities.len(), &facts, &corpus);
+        let facts = Arc::new(facts.into());
+        Ok(Graph { lexicon: Arc::new(lexicon), corpus: Arc::new(corpus), facts, links: Arc::new(links) })
+    }
+
+    pub(crate) fn into_parts(mut self) -> Result<(Lexicon, Corpus, Vec<Triple>)> {
+        let (entities, entity_places) = self.entities.sorted();
+        let (relations, relation_places) = self.relations.sorted();
+        let entity = |old: u32| EntityId(entity_places[old as usize]);
+        let triple = |&[head, relation, tail]: &[u32; 3]| Triple {
+            head: entity(head),
+            relation: RelationId(relation_places[relation as usize]),
+            tail: entity(tail),
+        };
+        let mut facts: Vec<Triple> = self.facts.iter().map(triple).collect();
+        facts.par_sort_unstable();
+        facts.dedup();
+
+        let untyped = self.kinds.intern("");
+        let (kinds, kind_places) = self.kinds.sorted();
+        let mut commonest = vec![(0, kind_places[untyped as usize]); entities.len()];
+        for (&(old, kind), &count) in &self.kind_counts {
+            let best = &mut commonest[entity(old).index()];
+            *best = (count, kind_places[kind as usize]).max(*best);
+        }
+
+        let mentions = self.mentions.iter().map(|&(sentence, mention)| {
+            (sentence as usize, StoredMention { entity: entity(mention.entity.0), ..mention })
+        });
+        let mut corpus = Corpus {
+            mentions: Ragged::grouped(self.source_of.len(), mentions),
+            texts: self.texts.strings,
+            source_of: self.source_of.into(),
+            sources: self.sources.strings,
+            ..Corpus::default()
+        };
+        drop(self.mentions);
+        let (first_word, mut words) = (entities.len() as u32, Interner::default());
+        corpus.tokenize(first_word, &mut words);
+        within_limit("tokens", corpus.tokens.values().len().max(entities.len() + words.strings.len()))?;
+        within_limit("hops", 2 * (facts.len() + corpus.edges.len()))?;
+
+        let names = Names::new(&self.names, first_mentions(&corpus, entities.len()).map(|(entity, text)| (entities.get(entity), text)));
+        let (mut relation_tokens, mut tokenizer) = (Ragged::default(), Tokenizer::default());
+        for code in relations.iter() {
+            let name = names.first(code).unwrap_or(code);
+            relation_tokens.push_with(|tokens| tokenizer.split(name, |word| tokens.push(first_word + words.intern(word))));
+        }
+        let (words, mut word_tokens) = words.sorted();
+        word_tokens.iter_mut().for_each(|place| *place += first_word);
+        renumber_words(corpus.tokens.values_mut(), first_word, &word_tokens);
+        renumber_words(relation_tokens.values_mut(), first_word, &word_tokens);
+
+        let entity_kinds = commonest.into_iter().map(|(_, kind)| kind).collect();
+        Ok((Lexicon { entities, entity_kinds, kinds, words, relations, relation_tokens, names }, corpus, facts))
+    }
+}
+
+/// Each mentioned entity's index, with the text of its first mention.
+fn first_mentions(corpus: &Corpus, entities: usize) -> impl Iterator<Item = (usize, &str)> {
+    let mut seen = vec![false; entities];
+    let all = corpus.mentions.iter().enumerate().flat_map(|(sentence, row)| row.iter().map(move |mention| (sentence, mention)));
+    all.filter(move |(_, mention)| !std::mem::replace(&mut seen[mention.entity.index()], true))
+        .map(|(sentence, mention)| (mention.entity.index(), &corpus.texts.get(sentence)[mention.span()]))
+}
+
+fn within_limit(what: &str, count: usize) -> Result<()> {
+    if count > limits::ITEMS {
+        return Err(Error::Data(format!("the graph has more than 2^32 {what}; split the data")));
+    }
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! Readable names for ids.
+
+use crate::data::{Name, Ragged, Strings, columns};
+
+#[derive(Debug, Default)]
+pub(super) struct Names {
+    /// Sorted.
+    ids: Strings,
+    /// The name shown for each id.
+    shown: Strings,
+    /// For each id, its given names as indices into `texts`.
+    given: Ragged<u32>,
+    texts: Strings,
+}
+columns!(Names { ids, shown, given, texts });
+
+impl Names {
+    /// `seen` holds `(id, text of a mention)`, which is shown for an id that has no given name.
+    pub fn new<'a>(given: &'a [Name], seen: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut all: Vec<_> = given.iter().map(|name| (name.id.as_str(), name.name.as_str(), true)).collect();
+        all.extend(seen.filter(|(id, text)| id != text && !text.trim().is_empty()).map(|(id, text)| (id, text, false)));
+        all.sort_by_key(|&(id, ..)| id);
+        let mut names = Self::default();
+        for group in all.chunk_by(|a, b| a.0 == b.0) {
+            let start = names.texts.len() as u32;
+            names.ids.push(group[0].0);
+            names.shown.push(group[0].1);
+            group.iter().filter(|(.., given)| *given).for_each(|(_, text, _)| names.texts.push(text));
+            names.given.push(start..names.texts.len() as u32);
+        }
+        names
+    }
+
+    pub fn first(&self, id: &str) -> Option<&str> {
+        self.ids.find(id).map(|index| self.shown.get(index as usize))
+    }
+
+    pub fn given(&self) -> impl Iterator<Item = Name> {
+        self.ids.iter().zip(self.given.iter()).flat_map(move |(id, texts)| {
+            texts.iter().map(move |&text| Name { id: id.into(), name: self.texts.get(text as usize).into() })
+        })
+    }
+}

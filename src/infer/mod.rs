@@ -1,0 +1,10 @@
+//! Asking a trained model: predictions, evaluation, explanations and discoveries.
+
+mod evaluate;
+mod predict;
+mod scorer;
+
+pub use evaluate::{Evaluation, Overlap};
+pub(crate) use evaluate::Gold;
+pub use predict::{Prediction, Predictions, Support};
+pub(crate) use scorer::Scorer;

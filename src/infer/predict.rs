@@ -1,0 +1,115 @@
+//! Scores for given pairs.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::bag::{Bags, Stored};
+use crate::data::Pair;
+use crate::model::Architecture;
+use crate::store::Extractor;
+use crate::{Error, Result};
+
+/// Pairs whose evidence is held at a time.
+pub(super) const BLOCK: usize = 1 << 16;
+
+/// A candidate fact with its score.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Prediction<'a> {
+    /// The head entity's id.
+    pub head: &'a str,
+    /// The relation.
+    pub relation: &'a str,
+    /// The tail entity's id.
+    pub tail: &'a str,
+    /// The probability that the fact holds.
+    pub score: f64,
+}
+
+/// How much a pair's scores rest on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Support {
+    /// The number of sentences read.
+    pub sentences: usize,
+    /// The number of paths read.
+    pub paths: usize,
+    /// Whether the model's graph lacks the head.
+    pub unknown_head: bool,
+    /// Whether the model's graph lacks the tail.
+    pub unknown_tail: bool,
+}
+
+/// A score for each of some pairs and each relation other than NA.
+#[derive(Clone, Debug)]
+pub struct Predictions<'a> {
+    /// The pairs that were asked for.
+    pub pairs: &'a [Pair],
+    /// The model's relations.
+    pub relations: &'a [String],
+    /// `[pairs, relations]`, row-major.
+    pub scores: Vec<f64>,
+    /// What each pair's scores rest on.
+    pub support: Vec<Support>,
+}
+
+impl<'a> Predictions<'a> {
+    /// The scores of the `index`-th pair, in the order of `relations`.
+    pub fn of(&self, index: usize) -> &[f64] {
+        &self.scores[index * self.relations.len()..][..self.relations.len()]
+    }
+
+    /// Each pair with each relation.
+    pub fn iter(&self) -> impl Iterator<Item = Prediction<'a>> {
+        self.pairs.iter().enumerate().flat_map(move |(index, Pair { head, tail, .. })| {
+            self.relations.iter().zip(self.of(index)).map(move |(relation, &score)| Prediction { head, relation, tail, score })
+        })
+    }
+}
+
+impl<A: Architecture> Extractor<A> {
+    /// Scores `pairs`, from their own evidence and the graph's as in training. Labels are ignored.
+    ///
+    /// A pair's scores do not depend on the other pairs. Where the model has several members, a pair
+    /// that was a training example is scored by the one that did not train on it.
+    pub fn predict<'a>(&'a self, pairs: &'a [Pair]) -> Result<Predictions<'a>> {
+        self.predict_with(pairs, self.parts.description.stored)
+    }
+
+    /// [`predict`](Self::predict), with a choice of which stored evidence joins the pairs' own.
+    pub fn predict_with<'a>(&'a self, pairs: &'a [Pair], stored: Stored) -> Result<Predictions<'a>> {
+        let (mut scores, mut support) = (Vec::with_capacity(pairs.len() * self.relations().len()), Vec::with_capacity(pairs.len()));
+        for pairs in pairs.chunks(BLOCK) {
+            let bags = rayon::scope(|_| self.parts.bags(pairs, stored))?;
+            scores.extend(self.score(&bags, |index| &pairs[index])?);
+            support.extend(self.support(&bags));
+        }
+        Ok(Predictions { pairs, relations: self.relations(), scores, support })
+    }
+
+    /// The evidence that [`predict`](Self::predict) reads for each of `pairs`.
+    pub fn bags(&self, pairs: &[Pair]) -> Result<Bags> {
+        self.parts.bags(pairs, self.parts.description.stored)
+    }
+
+    /// `[bags, relations]`, calibrated. `pair` gives each bag's pair.
+    pub(super) fn score<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Result<Vec<f64>> {
+        // Inside the pool, where handing work to another thread needs no system call.
+        let mut scores = rayon::scope(|_| self.parts.scorer(bags).probabilities(&self.members, |index| self.parts.judge(pair(index))));
+        if !scores.iter().all(|score| score.is_finite()) {
+            return Err(Error::Data("the model gives scores that are not numbers; train it again with a lower learning rate".into()));
+        }
+        if let Some(calibration) = self.parts.description.calibration {
+            scores.par_iter_mut().with_min_len(1 << 14).for_each(|score| *score = calibration.apply(*score));
+        }
+        Ok(scores)
+    }
+
+    pub(super) fn support(&self, bags: &Bags) -> impl Iterator<Item = Support> {
+        let kinds = self.architecture().needs().kinds;
+        bags.iter().zip(&bags.ends).map(move |(bag, ends)| {
+            let [unknown_head, unknown_tail] = ends.map(|token| token as usize >= self.graph().entity_count());
+            let paths = bag.paths.iter().filter(|path| kinds.contains(&path.kind())).count();
+            Support { sentences: bag.sentences.len(), paths, unknown_head, unknown_tail }
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! Fused tensor operations over ragged data.
+//!
+//! Each has a definition in plain Burn operations, which runs on any backend, and a CPU kernel with
+//! its own backward pass, which serves flex and ndarray and is chosen on its own. The kernels pick
+//! SIMD instructions at run time and split their work by the data alone, so the number of threads
+//! never changes a result.
+
+mod activation;
+mod attention;
+mod conv_max;
+mod cpu;
+mod cross_entropy;
+mod distances;
+mod dropout;
+mod linear;
+mod max_over_hops;
+mod operation;
+mod rows;
+mod sparse_sums;
+#[cfg(test)]
+mod tests;
+
+pub use activation::Activation;
+pub use attention::{Groups, attention_weights, weighted_sums};
+pub use conv_max::{Pooling, conv_max};
+pub use cross_entropy::cross_entropy;
+pub use distances::distances;
+pub use dropout::dropout;
+pub use linear::linear;
+pub use max_over_hops::max_over_hops;
+pub use operation::plainly;
+pub(crate) use operation::{floats, matrix};
+pub(crate) use rows::{Gradient, Rule, gather_rows, update};
+pub use sparse_sums::sparse_sums;

@@ -1,0 +1,111 @@
+//! One training run, from files to a model folder.
+
+use std::path::{Path, PathBuf};
+
+use burn::prelude::*;
+
+use super::Recipe;
+use crate::bag::Dataset;
+use crate::data::builders;
+use crate::formats::{Inputs, read_labelled_pairs, read_word_vectors};
+use crate::graph::Graph;
+use crate::store::{Extractor, Manifest};
+use crate::train::{Event, Observer, fingerprint, require_same};
+use crate::{Error, Result};
+
+/// What to do about what the model folder already holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Existing {
+    /// Refuse a folder that holds anything.
+    #[default]
+    Refuse,
+    /// Continue its checkpoint, or start afresh if it has none. A finished model of the same data and settings is left as it is.
+    Resume,
+    /// Start afresh. A model there is replaced once the new one is whole, and other files stay.
+    Overwrite,
+}
+
+/// Files to train on, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Job {
+    /// The knowledge graph, the corpus and the names.
+    pub inputs: Inputs,
+    /// Labelled pairs to learn from. Without them, pairs and labels come from the graph and the corpus.
+    pub train: Option<PathBuf>,
+    /// Labelled pairs to validate on. Without them, a tenth of the pairs is held out.
+    pub valid: Option<PathBuf>,
+    /// The relations to predict; empty for all that have enough examples.
+    pub relations: Vec<String>,
+    /// A file of pretrained word vectors.
+    pub word_vectors: Option<PathBuf>,
+    /// The model and its training.
+    pub recipe: Recipe,
+    /// What to do about what the model folder already holds.
+    pub existing: Existing,
+}
+
+impl Job {
+    /// The default model on these inputs.
+    pub fn new(inputs: Inputs) -> Self {
+        Self { inputs, train: None, valid: None, relations: Vec::new(), word_vectors: None, recipe: Recipe::default(), existing: Existing::Refuse }
+    }
+
+    builders! {
+        with_train: train: Option<PathBuf>,
+        with_valid: valid: Option<PathBuf>,
+        with_relations: relations: Vec<String>,
+        with_word_vectors: word_vectors: Option<PathBuf>,
+        with_recipe: recipe: Recipe,
+        with_existing: existing: Existing,
+    }
+
+    /// Reads the files.
+    pub fn dataset(&self, observer: &mut dyn Observer) -> Result<Dataset> {
+        let read = |path: &Option<PathBuf>| path.as_deref().map(read_labelled_pairs).transpose();
+        let (train, valid) = (read(&self.train)?, read(&self.valid)?);
+        let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
+        let (graph, reading) = Graph::read(&self.inputs)?;
+        Event::Note(&reading.summary()).tell(observer)?;
+        let mut dataset = match (train, valid) {
+            (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
+            (Some(train), None) => Dataset::split(graph, train),
+            (None, _) => return Err(Error::Config("no training pairs".into())),
+        };
+        if !self.relations.is_empty() {
+            dataset.relations.clone_from(&self.relations);
+        }
+        Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))
+    }
+
+    /// Trains, keeping a checkpoint in `folder` after each epoch, and saves the model there.
+    pub fn run(&self, folder: impl AsRef<Path>, device: &Device, observer: &mut dyn Observer) -> Result<Extractor> {
+        let folder = folder.as_ref();
+        let curriculum = self.recipe.curriculum().with_checkpoints(Some(folder.into()));
+        curriculum.check()?;
+        let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
+        match self.existing {
+            Existing::Refuse if unfinished && !finished => {
+                return Err(Error::store(folder, "holds an unfinished run; pass --resume to continue it, or --overwrite to start again"));
+            }
+            Existing::Resume if unfinished || finished => {}
+            Existing::Refuse | Existing::Resume => Manifest::require_vacant(folder)?,
+            Existing::Overwrite => {}
+        }
+        let dataset = self.dataset(observer)?;
+        let width = self.recipe.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
+        let architecture = self.recipe.clone().with_width(width).architecture();
+        if self.existing == Existing::Resume && finished && !unfinished {
+            require_same(Manifest::Model, folder, &fingerprint(&curriculum, &architecture, &dataset))?;
+            Event::Note("this run has already finished").tell(observer)?;
+            return Extractor::load(folder, device);
+        }
+        std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        if self.existing == Existing::Overwrite {
+            Manifest::Checkpoint.remove(folder)?;
+        }
+        let extractor = curriculum.train(&architecture, &dataset, device, observer)?;
+        extractor.overwrite(folder)?;
+        Ok(extractor)
+    }
+}

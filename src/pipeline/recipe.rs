@@ -1,0 +1,236 @@
+//! The built-in ways to train, by name.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use crate::data::{PathKind, Seed, builders};
+use crate::graph::PathSearch;
+use crate::model::{Builtin, ComplexityRankedAttentionConfig, KgLoss, PaperConfig, TablesConfig};
+use crate::ops::Activation;
+use crate::train::{Curriculum, Optimizer, Rates};
+use crate::{Error, Result};
+
+/// Declares an enum whose values have names, for the command line and for reports.
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+        #[non_exhaustive]
+        pub enum $type {
+            $($(#[$variant_doc])* #[serde(rename = $name)] $variant,)+
+        }
+
+        impl $type {
+            /// The name of each value.
+            pub const NAMES: &[&str] = &[$($name),+];
+        }
+
+        impl Display for $type {
+            fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.pad(Self::NAMES[*self as usize])
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = Error;
+
+            fn from_str(name: &str) -> Result<Self> {
+                match name {
+                    $($name => Ok(Self::$variant),)+
+                    _ => Err(Error::Config(format!("{name:?} is not one of {}", Self::NAMES.join(", ")))),
+                }
+            }
+        }
+    };
+}
+
+named! {
+    /// A built-in model with its curriculum.
+    Variant {
+        /// Sentences alone.
+        Sent = "sent",
+        /// Sentences and KG paths.
+        SentKg = "sent+kg",
+        /// Sentences and paths of every kind.
+        SentUg = "sent+ug",
+        /// With Path Type Adaptive Pretraining.
+        Pretrain = "sent+ug+pretrain",
+        /// With Complexity Ranking Guided Attention.
+        Ranking = "sent+ug+ranking",
+        /// With both: the paper's full model.
+        RankingPretrain = "sent+ug+ranking+pretrain",
+    }
+}
+
+impl Variant {
+    /// The six rows of the paper's Table 2.
+    pub const PAPER: [Self; 6] = [Self::Sent, Self::SentKg, Self::SentUg, Self::Pretrain, Self::Ranking, Self::RankingPretrain];
+}
+
+named! {
+    /// The paper's settings for one of its datasets: Table 5, with SGD, and the authors' epochs, `j` and paths per bag.
+    Preset {
+        /// For NYT10.
+        Nyt10 = "nyt10",
+        /// For the biomedical dataset.
+        Biomedical = "biomedical",
+    }
+}
+
+named! {
+    /// A way in which the authors' code departs from their paper.
+    Departure {
+        /// ReLU in place of tanh in the encoders.
+        Relu = "relu",
+        /// No tanh in the attention.
+        LinearAttention = "linear-attention",
+        /// An L1 hinge loss with margin 1 for TransE.
+        Hinge = "hinge",
+        /// Pretraining takes the three kinds of path in turn on every batch.
+        Interleaved = "interleaved",
+        /// A class's weight in the loss is its count to the power of −0.05.
+        ClassWeights = "class-weights",
+    }
+}
+
+/// A variant and a preset, with any settings that replace theirs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// The model and its curriculum.
+    pub variant: Variant,
+    /// The paper's settings for a dataset. Without one: Adam, keeping the best validation epoch.
+    pub preset: Option<Preset>,
+    /// The authors' departures from their paper to follow.
+    pub departures: Vec<Departure>,
+    /// The optimiser.
+    pub optimizer: Option<Optimizer>,
+    /// The learning rate of the dense parameters; the others keep their ratio to it.
+    pub learning_rate: Option<f32>,
+    /// The most epochs of the last stage.
+    pub epochs: Option<usize>,
+    /// The epochs of each pretraining stage.
+    pub pretrain_epochs: Option<usize>,
+    /// The number of filters in an encoder.
+    pub filters: Option<usize>,
+    /// The width of word and entity vectors.
+    pub width: Option<usize>,
+    /// Bags in a step.
+    pub batch: Option<usize>,
+    /// The most paths of each kind in a bag.
+    pub paths_per_kind: Option<usize>,
+    /// The most hops in a path.
+    pub max_hops: Option<usize>,
+    /// Models to train and average.
+    pub members: Option<usize>,
+    /// The source of all randomness.
+    pub seed: Seed,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self::new(Variant::RankingPretrain)
+    }
+}
+
+impl Recipe {
+    /// A variant with its own settings.
+    pub fn new(variant: Variant) -> Self {
+        Self {
+            variant,
+            preset: None,
+            departures: Vec::new(),
+            optimizer: None,
+            learning_rate: None,
+            epochs: None,
+            pretrain_epochs: None,
+            filters: None,
+            width: None,
+            batch: None,
+            paths_per_kind: None,
+            max_hops: None,
+            members: None,
+            seed: Seed(0),
+        }
+    }
+
+    builders! {
+        with_variant: variant: Variant,
+        with_preset: preset: Option<Preset>,
+        with_departures: departures: Vec<Departure>,
+        with_optimizer: optimizer: Option<Optimizer>,
+        with_learning_rate: learning_rate: Option<f32>,
+        with_epochs: epochs: Option<usize>,
+        with_pretrain_epochs: pretrain_epochs: Option<usize>,
+        with_filters: filters: Option<usize>,
+        with_width: width: Option<usize>,
+        with_batch: batch: Option<usize>,
+        with_paths_per_kind: paths_per_kind: Option<usize>,
+        with_max_hops: max_hops: Option<usize>,
+        with_members: members: Option<usize>,
+        with_seed: seed: Seed,
+    }
+
+    /// The preset's value of a setting.
+    fn preset<T>(&self, nyt10: T, biomedical: T) -> Option<T> {
+        self.preset.map(|preset| if preset == Preset::Nyt10 { nyt10 } else { biomedical })
+    }
+
+    fn departs(&self, departure: Departure) -> bool {
+        self.departures.contains(&departure)
+    }
+
+    /// How much evidence a pair gets.
+    pub fn search(&self) -> PathSearch {
+        let usual = PathSearch::default();
+        let paths = self.paths_per_kind.or(self.preset(11, 43)).unwrap_or(usual.paths_per_kind);
+        PathSearch { paths_per_kind: paths, max_hops: self.max_hops.unwrap_or(usual.max_hops), ..usual }
+    }
+
+    /// The model's settings.
+    pub fn architecture(&self) -> Builtin {
+        let (usual, ranking, tables) = (PaperConfig::default(), ComplexityRankedAttentionConfig::default(), TablesConfig::default());
+        let ranks = matches!(self.variant, Variant::Ranking | Variant::RankingPretrain);
+        Builtin::Paper(PaperConfig {
+            kinds: match self.variant {
+                Variant::Sent => Vec::new(),
+                Variant::SentKg => vec![PathKind::Kg],
+                _ => usual.kinds,
+            },
+            ranking: ranks.then(|| ComplexityRankedAttentionConfig { top: self.preset(30, 50).unwrap_or(ranking.top), ..ranking }),
+            tables: TablesConfig { width: self.width.unwrap_or(tables.width), ..tables },
+            filters: self.filters.or(self.preset(230, 100)).unwrap_or(usual.filters),
+            activation: if self.departs(Departure::Relu) { Activation::Relu } else { usual.activation },
+            attention_activation: if self.departs(Departure::LinearAttention) { Activation::Identity } else { usual.attention_activation },
+            kg_loss: if self.departs(Departure::Hinge) { KgLoss::Hinge { margin: 1.0 } } else { usual.kg_loss },
+            class_weight_power: if self.departs(Departure::ClassWeights) { -0.05 } else { usual.class_weight_power },
+            ..usual
+        })
+    }
+
+    /// How the model is trained.
+    pub fn curriculum(&self) -> Curriculum {
+        let epochs = self.epochs.or(self.preset(50, 100)).unwrap_or(20);
+        let pretraining = self.pretrain_epochs.or(self.preset(50, 50)).unwrap_or(1);
+        let usual = match self.variant {
+            Variant::Pretrain | Variant::RankingPretrain if self.departs(Departure::Interleaved) => Curriculum::interleaved(pretraining, epochs),
+            Variant::Pretrain | Variant::RankingPretrain => Curriculum::pretrained(pretraining, epochs),
+            _ => Curriculum::plain(epochs),
+        };
+        let optimizer = self.optimizer.or(self.preset.map(|_| Optimizer::Sgd)).unwrap_or(usual.optimizer);
+        let table_5 = self.preset((0.05, 0.001), (0.02, 0.05)).filter(|_| optimizer == Optimizer::Sgd);
+        let rates = table_5.map(|(text, kg)| Rates::uniform(text).with_kg_weight(kg / text)).or(usual.rates).unwrap_or(optimizer.rates());
+        let dense = self.learning_rate.unwrap_or(rates.dense);
+        Curriculum {
+            optimizer,
+            rates: Some(Rates { dense, tables: rates.tables * (dense / rates.dense), ..rates }),
+            batch: self.batch.or(self.preset(160, 50)).unwrap_or(usual.batch),
+            patience: usual.patience.filter(|_| self.preset.is_none()),
+            members: self.members.unwrap_or(usual.members),
+            seed: self.seed,
+            ..usual
+        }
+    }
+}

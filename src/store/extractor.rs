@@ -1,0 +1,165 @@
+//! A trained model with all that prediction needs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use burn::prelude::*;
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Blob, Calibration, Manifest, Weights, write_atomically};
+use crate::bag::{Featurizer, Stored, Vocabulary, pair_key};
+use crate::data::{Array, Seed, columns};
+use crate::graph::{Graph, PathSearch};
+use crate::model::{Architecture, Blueprint, Builtin};
+use crate::{Error, Result};
+
+/// A hash or a value for each piece of data and each setting that a training run depends on.
+pub(crate) type Fingerprint = BTreeMap<String, String>;
+
+/// What `model.json` holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Description<A> {
+    pub architecture: A,
+    pub blueprint: Blueprint,
+    pub relations: Vec<String>,
+    pub search: PathSearch,
+    pub stored: Stored,
+    pub seed: Seed,
+    /// With more than one, member `i` did not train on the pairs of fold `i`.
+    pub members: usize,
+    pub calibration: Option<Calibration>,
+    pub fingerprint: Fingerprint,
+}
+
+impl<A> Description<A> {
+    /// The fold of the pair with this [`pair_key`]; `None` where no member holds any pair out.
+    pub fn fold(&self, key: u64) -> Option<usize> {
+        (self.members > 1).then(|| (Seed(key).named("fold").0 % self.members as u64) as usize)
+    }
+}
+
+/// The pairs that training saw, as sorted [`pair_key`]s.
+#[derive(Debug, Default)]
+pub(crate) struct Seen {
+    pub examples: Array<u64>,
+    pub facts: Array<u64>,
+}
+columns!(Seen { examples, facts });
+
+/// All of a trained model but its weights.
+#[derive(Debug)]
+pub(crate) struct Parts<A> {
+    pub description: Description<A>,
+    pub vocabulary: Arc<Vocabulary>,
+    pub seen: Arc<Seen>,
+    pub graph: Graph,
+    /// The table row of each of the graph's tokens.
+    pub token_rows: Array<u32>,
+    pub feature_rows: HashMap<u32, u32>,
+    pub featurizer: Option<Box<dyn Featurizer>>,
+}
+
+/// A trained model: one or more members, their vocabulary, and the graph that evidence is drawn from.
+///
+/// Threads can share one. See [`predict`](Self::predict) and [`evaluate`](Self::evaluate).
+#[derive(Debug)]
+pub struct Extractor<A: Architecture = Builtin> {
+    pub(crate) parts: Parts<A>,
+    pub(crate) members: Vec<A::Model>,
+}
+
+impl<A: Architecture> Extractor<A> {
+    /// The relations that it predicts.
+    pub fn relations(&self) -> &[String] {
+        &self.parts.description.relations
+    }
+
+    /// The graph that evidence is drawn from.
+    pub fn graph(&self) -> &Graph {
+        &self.parts.graph
+    }
+
+    /// The settings that its members were built from.
+    pub fn architecture(&self) -> &A {
+        &self.parts.description.architecture
+    }
+
+    /// The trained modules, whose logits are averaged.
+    pub fn members(&self) -> &[A::Model] {
+        &self.members
+    }
+
+    /// The rows of the members' tables.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.parts.vocabulary
+    }
+
+    /// Whether training saw these two entities together, in either order, as an example or as a fact.
+    pub fn was_trained_on(&self, head: &str, tail: &str) -> bool {
+        let (key, seen) = (pair_key(head, tail), &self.parts.seen);
+        seen.examples.binary_search(&key).is_ok() || seen.facts.binary_search(&key).is_ok()
+    }
+
+    /// Puts newer data in the graph's place. Words and entities that training did not see count as unknown.
+    #[must_use]
+    pub fn with_graph(mut self, graph: Graph) -> Self {
+        let parts = &mut self.parts;
+        parts.token_rows = parts.vocabulary.token_rows(&graph, &graph).into();
+        parts.featurizer = parts.description.architecture.featurizer(&graph, &parts.description.relations);
+        parts.graph = graph;
+        self
+    }
+
+    /// Writes the model to a new or empty folder.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
+        Manifest::require_vacant(folder.as_ref())?;
+        self.overwrite(folder)
+    }
+
+    /// Writes the model to a folder, atomically replacing any model there. Other files stay.
+    pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let (parts, weights) = (&self.parts, self.weights());
+        let data = Blob::default()
+            .with_columns("graph", &parts.graph)
+            .with_columns("vocabulary", &parts.vocabulary)
+            .with_columns("token_rows", &parts.token_rows)
+            .with_columns("seen", &parts.seen);
+        Manifest::Model.commit(folder.as_ref(), &parts.description, [("data", data), ("weights", weights.blob())])?;
+        Manifest::Checkpoint.remove(folder.as_ref())
+    }
+
+    /// Opens a saved model. Its graph is mapped into memory, not read, so processes share one copy.
+    pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
+        let (description, [data, file]): (Description<A>, _) = Manifest::Model.open(folder.as_ref(), ["data", "weights"])?;
+        let (weights, device) = (Weights::read(&file)?, device.clone().without_autodiff());
+        let member = |index: usize| {
+            let model = description.architecture.init(&description.blueprint, description.seed, &device)?;
+            weights.fill(&format!("member{index}"), model).map_err(|cause| Error::store(&file.path, cause))
+        };
+        let members = (0..description.members.max(1)).map(member).collect::<Result<_>>()?;
+        let (graph, vocabulary): (Graph, Arc<Vocabulary>) = (data.columns("graph")?, data.columns("vocabulary")?);
+        let parts = Parts {
+            featurizer: description.architecture.featurizer(&graph, &description.relations),
+            feature_rows: vocabulary.feature_rows(),
+            token_rows: data.columns("token_rows")?,
+            seen: data.columns("seen")?,
+            description,
+            vocabulary,
+            graph,
+        };
+        Ok(Self { parts, members })
+    }
+
+    /// Writes the weights alone to a safetensors file, named `member0.` and so on, then by their fields.
+    pub fn export_weights(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_atomically(path, |out| self.weights().blob().write(out))
+    }
+
+    fn weights(&self) -> Weights {
+        let mut weights = Weights::default();
+        self.members.iter().enumerate().for_each(|(index, member)| weights.insert_module(&format!("member{index}"), member));
+        weights
+    }
+}

@@ -1,0 +1,190 @@
+//! The training loop.
+
+use std::time::Instant;
+
+use burn::prelude::*;
+
+use super::checkpoint::{State, fingerprint, require_same};
+use super::optimizer::Update;
+use super::prepared::{Example, Prepared};
+use super::{Curriculum, Epoch, Event, Observer, Rates, Stage};
+use crate::bag::{Batch, Dataset, Selection};
+use crate::data::{PathKind, Seed};
+use crate::infer::Scorer;
+use crate::metrics::Ranking;
+use crate::model::{Architecture, Pass, RelationModel};
+use crate::ops::floats;
+use crate::store::{Calibration, Extractor, Manifest};
+use crate::{Error, Result};
+
+/// Steps between readings of the loss, each of which makes a GPU wait.
+const STEPS_PER_READING: usize = 64;
+
+pub(super) fn train<A: Architecture>(
+    curriculum: &Curriculum,
+    architecture: &A,
+    dataset: &Dataset,
+    device: &Device,
+    observer: &mut dyn Observer,
+) -> Result<Extractor<A>> {
+    let fingerprint = fingerprint(curriculum, architecture, dataset);
+    let resumed = curriculum.checkpoints.as_deref().filter(|folder| Manifest::Checkpoint.exists(folder));
+    resumed.map(|folder| require_same(Manifest::Checkpoint, folder, &fingerprint)).transpose()?;
+    let prepared = Prepared::new(curriculum, architecture, dataset, fingerprint)?;
+    Event::Note(&prepared.summary()).tell(observer)?;
+
+    let (plain, tracked) = (device.clone().without_autodiff(), device.clone().autodiff());
+    let blueprint = &prepared.parts.description.blueprint;
+    let fresh = |member: usize| architecture.init(blueprint, curriculum.seed.named("weights").at(member as u64), &tracked);
+    let mut state = match resumed {
+        Some(folder) => State::load(folder, || fresh(0), &plain)?,
+        None => State::new(Vec::new(), fresh(0)?),
+    };
+    let (train, valid) = (prepared.parts.scorer(&prepared.train), prepared.parts.scorer(&prepared.valid));
+    let mut run = Run { curriculum, prepared: &prepared, train, valid, observer };
+    let members = loop {
+        while let Some(stage) = run.next_stage(&mut state) {
+            state = run.epoch(state, stage)?;
+        }
+        let mut members = state.finished;
+        members.push(state.best.unwrap_or_else(|| state.model.valid()));
+        if members.len() == curriculum.members {
+            break members;
+        }
+        let model = fresh(members.len())?;
+        state = State::new(members, model);
+    };
+    let calibration = curriculum.calibrate.then(|| Calibration::fit(prepared.gold.judged(&run.valid.probabilities(&members, |_| None), 0.0)));
+    let mut parts = prepared.parts;
+    parts.description.calibration = calibration;
+    Ok(Extractor { parts, members }.with_graph(dataset.graph.clone()))
+}
+
+struct Run<'a, A> {
+    curriculum: &'a Curriculum,
+    prepared: &'a Prepared<A>,
+    train: Scorer<'a>,
+    valid: Scorer<'a>,
+    observer: &'a mut dyn Observer,
+}
+
+impl<'a, A: Architecture> Run<'a, A> {
+    /// The stage of the member's next epoch; `None` when it has finished.
+    fn next_stage(&self, state: &mut State<A::Model>) -> Option<&'a Stage> {
+        let position = &mut state.position;
+        let waited = position.best.map_or(0, |(_, epoch)| position.epoch - epoch);
+        if self.curriculum.patience.is_some_and(|patience| waited >= patience.max(1)) {
+            return None;
+        }
+        while position.epoch == self.curriculum.stages[position.stage].epochs {
+            self.curriculum.stages.get(position.stage + 1)?;
+            (position.stage, position.epoch) = (position.stage + 1, 0);
+        }
+        Some(&self.curriculum.stages[position.stage])
+    }
+
+    fn epoch(&mut self, mut state: State<A::Model>, stage: &Stage) -> Result<State<A::Model>> {
+        let (started, curriculum) = (Instant::now(), self.curriculum);
+        let (member, epoch, is_last) = (state.finished.len(), state.position.epoch, state.position.stage + 1 == curriculum.stages.len());
+        let seed = curriculum.seed.named("epochs").at(member as u64).at(state.position.stage as u64).at(epoch as u64);
+        let examples = self.prepared.examples(member, seed);
+        let steps = examples.len().div_ceil(curriculum.batch) * stage.rounds.len();
+        let diverged = || Error::Diverged { stage: stage.name.clone(), epoch: epoch + 1 };
+        let (prepared, scorer) = (self.prepared, &self.train);
+        let make = |step: usize| {
+            let examples = examples.chunks(curriculum.batch).nth(step / stage.rounds.len())?;
+            Some(batch(prepared, scorer, examples, stage, step % stage.rounds.len(), seed.named("facts").at(step as u64)))
+        };
+
+        let (mut next, mut losses) = (make(state.position.step), Vec::new());
+        while let Some(batch) = next.take() {
+            let done = state.position.step;
+            let stop = Event::Step { member: member + 1, stage: &stage.name, epoch: epoch + 1, done, steps }.tell(self.observer);
+            if stop.is_err() {
+                let sound = read_losses(&mut losses, &mut state.position.loss) && self.checkpoint(&state)?;
+                return Err(if sound { Error::Stopped } else { diverged() });
+            }
+            let progress = (epoch * steps + done) as f32 / (stage.epochs * steps) as f32;
+            let scale = if curriculum.anneal && is_last { 1.0 - progress } else { 1.0 };
+            let rates = curriculum.rates_of(stage);
+            let rates = Rates { dense: rates.dense * scale, tables: rates.tables * scale, ..rates };
+            state = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next = make(done + 1));
+                step(state, &batch, curriculum, rates, seed.named("steps").at(done as u64), &mut losses)
+            });
+            if (losses.len() == STEPS_PER_READING || next.is_none()) && !read_losses(&mut losses, &mut state.position.loss) {
+                return Err(diverged());
+            }
+        }
+
+        let totals = state.position.clone();
+        let position = &mut state.position;
+        (position.epoch, position.step, position.loss, position.bags, position.paths) = (epoch + 1, 0, 0.0, 0, 0);
+        let mut valid_auc = None;
+        if is_last && !prepared.gold.right.is_empty() {
+            let model = state.model.valid();
+            let scores = self.valid.probabilities(std::slice::from_ref(&model), |_| None);
+            if !scores.iter().all(|score| score.is_finite()) {
+                return Err(diverged());
+            }
+            let auc = 100.0 * Ranking::new(&scores, &prepared.gold.right, 0).auc();
+            if curriculum.patience.is_some() && position.best.is_none_or(|(best, _)| auc > best) {
+                (position.best, state.best) = (Some((auc, epoch + 1)), Some(model));
+            }
+            valid_auc = Some(auc);
+        }
+        if !self.checkpoint(&state)? {
+            return Err(diverged());
+        }
+        let report = Epoch {
+            member: member + 1,
+            stage: stage.name.clone(),
+            epoch: epoch + 1,
+            bags: totals.bags,
+            paths: totals.paths,
+            seconds: started.elapsed().as_secs_f64(),
+            loss: totals.loss / steps.max(1) as f64,
+            valid_auc,
+        };
+        Event::Epoch(&report).tell(self.observer)?;
+        Ok(state)
+    }
+
+    /// Returns whether the weights were fit to keep.
+    fn checkpoint(&self, state: &State<A::Model>) -> Result<bool> {
+        let fingerprint = &self.prepared.parts.description.fingerprint;
+        self.curriculum.checkpoints.as_ref().map_or(Ok(true), |folder| state.save(folder, fingerprint))
+    }
+}
+
+fn batch<A: Architecture>(prepared: &Prepared<A>, scorer: &Scorer, examples: &[Example], stage: &Stage, round: usize, seed: Seed) -> Batch {
+    let needs = &scorer.needs;
+    let kinds: Vec<PathKind> = stage.rounds[round].iter().copied().filter(|kind| needs.kinds.contains(kind)).collect();
+    let indices: Vec<usize> = examples.iter().map(|example| example.bag).collect();
+    let batch = scorer.batcher.batch(&indices, Selection { kinds: &kinds, complexity: needs.complexity && stage.ranked });
+    Batch { labels: prepared.labels(examples), facts: scorer.batcher.facts(needs.facts_per_bag * examples.len(), seed), ..batch }
+}
+
+fn step<M: RelationModel>(mut state: State<M>, batch: &Batch, curriculum: &Curriculum, rates: Rates, seed: Seed, losses: &mut Vec<Tensor<1>>) -> State<M> {
+    let (model, position, pass) = (&state.model, &mut state.position, Pass::sparse(seed));
+    let mut loss = model.loss(batch, model.forward(batch, &pass).logits);
+    if let Some(kg_loss) = Some(&batch.facts).filter(|facts| !facts.heads.is_empty()).and_then(|facts| model.kg_loss(facts, &pass)) {
+        loss = loss + kg_loss * rates.kg_weight;
+    }
+    let gradients = loss.backward();
+    losses.push(loss.without_autodiff());
+    (position.step, position.steps) = (position.step + 1, position.steps + 1);
+    (position.bags, position.paths) = (position.bags + batch.len(), position.paths + batch.paths.items.len());
+    let Curriculum { optimizer, weight_decay, .. } = *curriculum;
+    let update = Update { optimizer, rates, weight_decay, step: position.steps, moments: &mut state.moments };
+    state.model = update.apply(state.model, gradients, pass);
+    state
+}
+
+/// Adds `losses` to `total`, and returns whether that is still a number.
+fn read_losses(losses: &mut Vec<Tensor<1>>, total: &mut f64) -> bool {
+    if !losses.is_empty() {
+        floats(Tensor::cat(std::mem::take(losses), 0)).into_iter().for_each(|loss| *total += f64::from(loss));
+    }
+    total.is_finite()
+}
