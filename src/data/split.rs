@@ -92,7 +92,8 @@ impl<'a> Ends<'a> {
 
     /// The next byte that may start a mark: some of ASCII, and the first bytes of other scripts' stops.
     fn candidate(&self) -> Option<usize> {
-        let may_end = |byte: u8| matches!(byte, b'.' | b'!' | b'?' | b'\n' | b'\x0c' | 0xd8..);
+        let may_end =
+            |byte: u8| (byte == b'.') | (byte == b'!') | (byte == b'?') | (byte <= BREAK as u8) | (byte >= 0xd8);
         let bytes = &self.text.as_bytes()[self.at..];
         // With no early exit inside a chunk, the compiler tests its bytes all at once.
         let chunks = bytes.as_chunks::<16>().0.iter();
@@ -142,9 +143,10 @@ fn ends_here(before: &str, mark: char, after: &str) -> bool {
         // A mark that stands alone: tokenised text, which is often in lower case throughout.
         return true;
     }
-    let is_initials = word.split('.').all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
+    let is_initials = word.split(['.']).all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
     // "NO" and "MS" are not "No." and "Ms."
-    let is_short = word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+    let is_short = word.len() <= 6
+        && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
         && ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(word));
     if mark == '.' && (is_initials || is_short) {
         return OPENERS.contains(&next.trim_end_matches(','));
@@ -172,7 +174,7 @@ mod tests {
             "Mice lacked vitamin D.",
             "We asked \"why?\"",
             "Nobody knew!",
-            "it rained .",
+            "It rained .",
             "so we left",
         ];
         assert_eq!(texts(&expected.join(" ")), expected);

@@ -1,6 +1,6 @@
 //! BioC XML, alone or in a tar archive, as PubTator 3 publishes it. One passage is in memory at a time.
 
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::mem::take;
 use std::path::Path;
 
@@ -24,8 +24,10 @@ pub(super) fn read(path: &Path, source: impl Read, tally: &mut Tally) -> Result<
     if header.get(257..) != Some(b"ustar") {
         return read_xml(path, source, tally);
     }
-    for entry in tar::Archive::new(source).entries().map_err(Error::io(path))? {
-        let entry = entry.map_err(Error::io(path))?;
+    // These messages repeat bytes of the damaged header.
+    let damaged = |error: io::Error| Error::io(path)(io::Error::new(error.kind(), clip(&error.to_string(), 200)));
+    for entry in tar::Archive::new(source).entries().map_err(damaged)? {
+        let entry = entry.map_err(damaged)?;
         let name = path.join(clip(&String::from_utf8_lossy(&entry.path_bytes()), 200).trim_start_matches('/'));
         if entry.header().entry_type().is_file() && !files::is_hidden(&name) {
             if files::extension(&name) == "xml" {

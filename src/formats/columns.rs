@@ -12,7 +12,7 @@ const ROLES: [&str; 3] = ["head", "relation", "tail"];
 /// What headers call each role, as `key` spells it. Earlier words win.
 const HEADINGS: [&[&str]; 3] = [
     &["head", "headid", "headentity", "subject", "subjectid", "source", "sourceid", "entity1", "node1", "from"],
-    &["relation", "predicate", "relationship", "metaedge", "relationtype", "relationid", "rel", "label", "type"],
+    &["predicate", "relation", "relationship", "metaedge", "relationtype", "relationid", "rel", "label", "type"],
     &["tail", "tailid", "tailentity", "object", "objectid", "target", "targetid", "entity2", "node2", "to"],
 ];
 
@@ -77,8 +77,14 @@ impl Layout {
         }
         let skips_first_row = named_roles(&row).is_some();
         let width = row.len();
-        let header = if skips_first_row { row } else { comment.to_vec() };
-        let roles = if columns.is_some() { by_place } else { named_roles(&header).unwrap_or_default() };
+        let header = match skips_first_row {
+            true => row,
+            false if width > 3 || named_roles(comment).is_some() => comment.to_vec(),
+            false => Vec::new(),
+        };
+        // An order is for tables that do not state their own.
+        let named = named_roles(&header).unwrap_or_default();
+        let roles = if columns.is_some() && named.contains(&None) { by_place } else { named };
         let Some(places) = complete(roles, width.max(3)) else {
             let names = if header.is_empty() { table.names() } else { header };
             return Err(format!(
@@ -110,6 +116,7 @@ impl Layout {
     }
 
     /// The row's head (0), relation (1) or tail (2).
+    #[inline]
     pub fn part(&self, table: &Table, role: usize) -> Parsed<String> {
         let Pick { prefix, column } = &self.picks[role];
         let Some(column) = *column else { return Ok(prefix.clone()) };

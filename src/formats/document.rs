@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lines::Parsed;
+use super::lines::{Parsed, clip};
 use super::spans::CodePoints;
 use super::tally::Tally;
 use crate::Result;
@@ -22,12 +22,14 @@ pub(super) struct Passage {
     text: String,
     points: CodePoints,
     mentions: Vec<Mention>,
+    /// Spaces after the title, which the offsets may or may not count.
+    pub slack: usize,
 }
 
 impl Passage {
     pub fn new(text: String) -> Self {
         let text = if text.contains('\0') { text.replace('\0', " ") } else { text };
-        Self { points: CodePoints::new(&text), text, mentions: Vec::new() }
+        Self { points: CodePoints::new(&text), text, mentions: Vec::new(), slack: 0 }
     }
 
     /// Adds a mention for each of the annotation's ids. `count` is the number in its document so far.
@@ -59,7 +61,8 @@ impl Passage {
     fn locate(&self, span: [usize; 2], expected: Option<&str>) -> Option<Range<usize>> {
         let in_points = self.points.bytes(span).ok();
         let Some(expected) = expected else { return in_points };
-        let readings = [in_points, Some(span[0]..span[1])].into_iter().flatten();
+        let shifted = self.points.bytes(span.map(|at| at.saturating_add(self.slack))).ok();
+        let readings = [in_points, Some(span[0]..span[1]), shifted].into_iter().flatten();
         let mut readings =
             readings.filter_map(|span| Some((self.text.get(span.clone()).filter(|text| !text.is_empty())?, span)));
         // Dumps blank out quotes in one place and not in the other.
@@ -70,11 +73,11 @@ impl Passage {
 
     /// Passes on the passage's sentences.
     pub fn finish(self, document_id: &str, tally: &mut Tally) -> Result<()> {
-        let source = match document_id {
+        let source = match &*clip(document_id, 200) {
             "" => None,
             id if id.bytes().all(|byte| byte.is_ascii_digit()) => Some(["PMID:", id].concat()),
             id => Some(id.into()),
         };
-        tally.document(split_sentences(&self.text, self.mentions, source.as_deref()))
+        tally.sentences(split_sentences(&self.text, self.mentions, source.as_deref()))
     }
 }

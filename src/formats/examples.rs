@@ -44,12 +44,23 @@ pub(super) fn read<'a>(
         check_mention_count(example.sentence.as_ref().map_or(0, |sentence| sentence.mentions.len()))?;
         Ok((line.number, example))
     };
+    let path = lines.path().to_owned();
+    let (mut count, mut lost) = (0, 0);
     lines.parse_all(parse, |rows| {
         rows.into_iter().try_for_each(|(line, example)| {
+            count += 1;
+            lost += usize::from(example.irregular.contains(&NO_ENTITY));
             example.irregular.iter().for_each(|what| tally.irregular(what, line));
             take(example, tally)
         })
-    })
+    })?;
+    if lost > 2 && lost * 2 > count {
+        let cause = format!(
+            "{lost} of {count} sentences lack their entities, so the columns are not those of --format {format}"
+        );
+        return Err(Error::input(&path, 1, cause));
+    }
+    Ok(())
 }
 
 /// Reads labelled sentences in the [`Lin`](Format::Lin), [`OpenNre`](Format::OpenNre) or

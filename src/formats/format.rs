@@ -92,7 +92,7 @@ impl Format {
                 Some(if has("\"h\"") && has("\"t\"") && !has("\"mentions\"") { Self::OpenNre } else { Self::Jsonl })
             } else if line.starts_with('<') && has("<collection") {
                 Some(Self::BioC)
-            } else if pubtator::text_row(line).is_some() {
+            } else if tabs == 0 && pubtator::text_row(line).is_some() {
                 Some(Self::PubTator)
             } else if tabs >= 8 && (has("<s1>") || has(release::EMPTY)) {
                 Some(Self::Release)
@@ -125,7 +125,9 @@ impl Source {
         files::decode(&start[..]).read_to_end(&mut decoded).map_err(Error::io(path))?;
         let text = String::from_utf8_lossy(&decoded);
         let seen = Format::of_lines(text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()));
-        let format = stated.or(seen).or_else(|| Format::of_extension(path)).ok_or_else(|| {
+        // A file with nothing in it fits any format, and this one asks for nothing else.
+        let blank = (text.trim().is_empty() && start.len() < SAMPLE_BYTES as usize).then_some(Format::Jsonl);
+        let format = stated.or(seen).or(blank).or_else(|| Format::of_extension(path)).ok_or_else(|| {
             let cause =
                 format!("neither the name nor the first lines show the format; pass --format ({})", Format::listed());
             Error::input(path, 1, cause)

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::lines::quote;
 use super::tally::TypeTally;
-use super::{Inputs, MentionType, Reading};
+use super::{FileReading, Inputs, MentionType, Reading};
 use crate::data::printable;
 use crate::{Error, Result};
 
@@ -39,12 +39,16 @@ pub(super) fn respellings<'a>(types: &[TypeTally], entities: impl Iterator<Item 
     let mut hints = Vec::new();
     let mut offered: Vec<(usize, &str, &str)> = Vec::new();
     for ((place, from, to), ids) in matches {
-        let (TypeTally { counts, unknown }, rest) = (&types[place], ids.iter().min().unwrap_or(&""));
+        let (TypeTally { counts, unknown, .. }, rest) = (&types[place], ids.iter().min().unwrap_or(&""));
         // Bare numbers match by chance, as a species does a gene, so a namespace of them goes to one type only.
         let taken = |&(other, other_from, other_to): &(usize, &str, &str)| {
             (other, other_from) == (place, from) || (other_to == to && is_number(rest))
         };
-        if ids.len() * 5 < unknown.len() || offered.iter().any(taken) {
+        let owns = |(other, tally): (usize, &TypeTally)| {
+            other != place && tally.known.as_deref().is_some_and(|id| split(id).0 == to)
+        };
+        let is_owned = is_number(rest) && types.iter().enumerate().any(owns);
+        if ids.len() * 5 < unknown.len() || is_owned || offered.iter().any(taken) {
             continue;
         }
         offered.push((place, from, to));
@@ -93,6 +97,8 @@ pub(super) fn require_shared_id(reading: &Reading, respellings: &[String]) -> Re
 /// Whatever else looks like a mistake.
 pub(super) fn oddities(reading: &Reading, inputs: &Inputs, kg_knows_a_name: bool) -> Vec<String> {
     let mut hints = Vec::new();
+    let is_empty = |file: &&FileReading| file.facts + file.names + file.sentences == 0 && file.irregular.is_empty();
+    hints.extend(reading.files.iter().filter(is_empty).take(3).map(|file| format!("{} holds no records", file.path)));
     let types = &reading.mention_types;
     let numbered: Vec<_> = types.iter().filter(|t| t.kind.is_some() && is_number(&t.example)).collect();
     if numbered.len() > 1 {

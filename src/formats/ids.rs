@@ -1,11 +1,14 @@
 //! Respelling a corpus's ids as the knowledge graph spells them.
 
+use std::borrow::Cow;
+
 use hashbrown::HashMap;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::lines::{Lines, quote};
 use super::{Inputs, lookup};
-use crate::Result;
 use crate::data::Mention;
+use crate::{Error, Result};
 
 pub(super) struct Ids<'a> {
     inputs: &'a Inputs,
@@ -16,15 +19,17 @@ impl<'a> Ids<'a> {
     pub fn new(inputs: &'a Inputs) -> Result<Self> {
         let mut table = HashMap::<String, String>::new();
         for path in &inputs.id_maps {
-            lookup::read(Lines::open(path)?, lookup::ID_MAP, |row, from, to| match table.get(&from) {
-                Some(other) if *other != to => {
-                    Err(row.error(format!("{} is mapped to both {} and {}", quote(&from), quote(other), quote(&to))))
-                }
-                _ => {
-                    table.insert(from, to);
-                    Ok(())
+            lookup::read(Lines::open(path)?, lookup::ID_MAP, |row, from, to| {
+                match to.map(|to| (to, table.insert(from.into(), to.into()))) {
+                    Some((to, Some(other))) if other != to => {
+                        Err(row.error(format!("{} is mapped to both {} and {}", quote(from), quote(&other), quote(to))))
+                    }
+                    _ => Ok(()),
                 }
             })?;
+            if table.is_empty() {
+                return Err(Error::input(path, 1, "the file holds no ids"));
+            }
         }
         Ok(Self { inputs, table })
     }
@@ -45,12 +50,19 @@ impl<'a> Ids<'a> {
 
     /// The table has the last word, so an id that it gives is left as it is.
     pub fn respell(&self, id: &mut String) {
-        if let Some(to) = self.table.get(id) {
+        if !self.table.is_empty()
+            && let Some(to) = self.table.get(id)
+        {
             id.clone_from(to);
         } else if let Some((from, to)) = self.inputs.id_replacements.iter().find(|(from, _)| id.starts_with(from)) {
             id.replace_range(..from.len(), to);
         }
     }
+}
+
+/// `text` with its accents composed (NFC), so that ids that look the same are the same.
+pub(super) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 
 /// The last part of an IRI as words: `http://dbpedia.org/ontology/birthPlace` gives "birth Place".

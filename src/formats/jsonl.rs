@@ -1,10 +1,12 @@
 //! ugre's own corpus format: a JSON object on each line, with `text`, `mentions` and perhaps `source`.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 
+use super::ids::composed;
 use super::lines::{Line, Parsed, clip};
 use super::spans::CodePoints;
 use crate::data::{Mention, Sentence, check_mention_count};
@@ -53,12 +55,12 @@ pub(super) fn from_line<'a, T: Deserialize<'a>>(line: Line<'a>) -> Parsed<T> {
 pub(super) struct Id(String);
 
 impl Id {
-    /// The id of an entity, trimmed as a table's cell would be.
+    /// The id of an entity, trimmed and composed as a table's cell would be.
     pub fn entity(self) -> Parsed<String> {
-        match self.0.trim() {
-            "" => Err("an entity's id is empty".into()),
-            id if id.len() < self.0.len() => Ok(id.into()),
-            _ => Ok(self.0),
+        match composed(self.0.trim()) {
+            id if id.is_empty() => Err("an entity's id is empty".into()),
+            Cow::Borrowed(id) if id.len() == self.0.len() => Ok(self.0),
+            id => Ok(id.into()),
         }
     }
 }

@@ -2,28 +2,32 @@
 
 use std::ops::Range;
 
+use memchr::{memchr, memchr_iter};
+
 use super::examples::{Example, NO_ENTITY};
 use super::lines::Parsed;
 use super::spans::occurrences;
-use super::table::clean;
+use super::table::{clean, tab_cells};
 use crate::data::{Mention, Sentence, on_word_boundaries};
 
 pub(super) const END: &str = "###END###";
 
 pub(super) fn parse(line: &str) -> Parsed<Example> {
     // Names may hold spaces only where tabs part the fields.
-    let has_tabs = line.match_indices('\t').nth(4).is_some();
-    let mut rest = line;
-    let fields = [(); 5].map(|()| {
-        let split = if has_tabs { rest.split_once('\t') } else { rest.trim_start().split_once([' ', '\t']) };
-        let (field, after) = split.unwrap_or_default();
-        rest = after;
-        field
-    });
-    if !has_tabs && !rest.trim_end().ends_with(END) {
-        return Err(format!("expected head id, tail id, head name, tail name, relation, tokens and {END}"));
-    }
-    example(fields, Some(rest))
+    let (fields, tokens) = match memchr_iter(b'\t', line.as_bytes()).nth(4) {
+        Some(end) => (tab_cells(&line[..end])?, &line[end + 1..]),
+        None if line.trim_end().ends_with(END) => {
+            let mut rest = line;
+            let fields = [(); 5].map(|()| {
+                let (field, after) = rest.trim_start().split_once([' ', '\t']).unwrap_or_default();
+                rest = after;
+                field
+            });
+            (fields, rest)
+        }
+        None => return Err(format!("expected head id, tail id, head name, tail name, relation, tokens and {END}")),
+    };
+    example(fields, Some(tokens))
 }
 
 /// A row from its first five fields, and its sentence if it has one.
@@ -36,7 +40,10 @@ pub(super) fn example(fields: [&str; 5], tokens: Option<&str>) -> Parsed<Example
     let mut example =
         Example { head: head.into(), tail: tail.into(), relations: vec![relation.into()], ..Example::default() };
     let Some(tokens) = tokens.map(clean) else { return Ok(example) };
-    let text = tokens.trim_end_matches(END).trim_end();
+    let text = tokens.strip_suffix(END).unwrap_or(&tokens).trim_end();
+    if memchr(b'#', text.as_bytes()).is_some() && text.contains(END) {
+        return Err(format!("the row goes on after {END}"));
+    }
 
     let [mut heads, mut tails] = [&head_name, &tail_name].map(|name| as_token(text, name));
     if heads.is_empty() || tails.is_empty() {
@@ -59,9 +66,11 @@ pub(super) fn example(fields: [&str; 5], tokens: Option<&str>) -> Parsed<Example
     if head_name == tail_name && heads.len() > 1 {
         tails = heads.split_off(1);
     }
-    let sides = [(&example.head, heads), (&example.tail, tails)];
-    let mentions = sides.into_iter().flat_map(|(id, spans)| spans.into_iter().map(move |span| Mention::new(id, span)));
-    example.sentence = Some(Sentence::new(text, mentions.collect()));
+    let mut mentions = Vec::with_capacity(heads.len() + tails.len());
+    for (id, spans) in [(&example.head, heads), (&example.tail, tails)] {
+        mentions.extend(spans.into_iter().map(|span| Mention::new(id, span)));
+    }
+    example.sentence = Some(Sentence::new(text, mentions));
     Ok(example)
 }
 

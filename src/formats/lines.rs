@@ -14,7 +14,7 @@ use crate::data::printable;
 use crate::{Error, Result};
 
 /// Bytes read at a time. Smaller than the line limit, so only a block's first line can pass that.
-pub(super) const BLOCK_BYTES: usize = 1 << 20;
+pub(super) const BLOCK_BYTES: usize = 1 << 18;
 
 /// What is wrong with a piece of input, before its file and line are attached.
 pub(super) type Parsed<T> = Result<T, String>;
@@ -55,7 +55,6 @@ pub(super) struct Lines {
     at: usize,
     /// The start of the line after `block`.
     rest: Vec<u8>,
-    /// The number of the line last read.
     number: u64,
 }
 
@@ -71,6 +70,11 @@ impl Lines {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The number of the line last read.
+    pub fn number(&self) -> u64 {
+        self.number
     }
 
     /// The next lines, as many as are at hand, without using them up.

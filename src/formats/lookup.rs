@@ -3,21 +3,37 @@
 use super::columns::find;
 use super::lines::Lines;
 use super::table::Table;
+use super::tally::Tally;
 use crate::Result;
+use crate::data::Name;
 
 /// What a header may call the two columns; messages use the first word for each.
 pub(super) type Headings = [&'static [&'static str]; 2];
 
-pub(super) const NAMES: Headings =
+const NAMES: Headings =
     [&["id", "entity id", "identifier", "entity", "code", "abbreviation"], &["name", "label", "alias", "metaedge"]];
 pub(super) const ID_MAP: Headings =
-    [&["from", "old", "old id", "source", "corpus id"], &["to", "new", "new id", "target", "kg id"]];
+    [&["old id", "from", "old", "source", "corpus id"], &["new id", "to", "new", "target", "kg id"]];
 
-/// Hands `take` each row's two values. A header that names both may have more columns, in any order.
+pub(super) fn read_names(lines: Lines, tally: &mut Tally) -> Result<()> {
+    let path = lines.path().to_owned();
+    read(lines, NAMES, |row, id, name| match name {
+        Some(name) => tally.name(Name { id: id.into(), name: name.into() }),
+        None => {
+            tally.irregular("rows left out for having no name", row.line());
+            Ok(())
+        }
+    })?;
+    tally.end_file(&path, "table");
+    Ok(())
+}
+
+/// Hands `take` each row's two values. A header that names both may have more columns, in any order; only
+/// such a table may lack the second value.
 pub(super) fn read(
     lines: Lines,
     headings: Headings,
-    mut take: impl FnMut(&Table, String, String) -> Result<()>,
+    mut take: impl FnMut(&Table, &str, Option<&str>) -> Result<()>,
 ) -> Result<()> {
     let Some(mut table) = Table::new(lines)? else { return Ok(()) };
     let header = table.names();
@@ -27,14 +43,14 @@ pub(super) fn read(
     };
     let [key, value] = headings.map(|words| words[0]);
     while more {
-        if table.width() > width {
-            let found = table.width();
-            return Err(table.error(format!(
-                "expected {width} columns, found {found}; a wider table needs a header that names {key} and {value}"
-            )));
+        let is_wide = width > 2;
+        if table.width() > width || (table.width() < 2 && !is_wide) {
+            let advice = if table.width() > width { "; a wider table needs a header that names those two" } else { "" };
+            return Err(table.error(table.misfit(&format!("the columns {key} and {value}")) + advice));
         }
         let cell = |side: usize, what| table.value(columns[side], what).map_err(|cause| table.error(cause));
-        take(&table, cell(0, key)?.into(), cell(1, value)?.into())?;
+        let is_missing = is_wide && table.cell(columns[1]).is_empty();
+        take(&table, cell(0, key)?, if is_missing { None } else { Some(cell(1, value)?) })?;
         more = table.advance()?;
     }
     Ok(())

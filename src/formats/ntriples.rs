@@ -18,9 +18,8 @@ pub(super) fn read(mut lines: Lines, with_facts: bool, tally: &mut Tally) -> Res
     let mut parser = NTriplesParser::new().lenient().low_level();
     // An id's first name is the one shown, so aliases and labels in other languages than English wait.
     let mut aliases = Vec::new();
-    let mut last = 0;
+
     while let Some(line) = lines.next()? {
-        last = line.number;
         parser.extend_from_slice(line.text.as_bytes());
         parser.extend_from_slice(b"\n");
         let mut triples = 0;
@@ -53,7 +52,7 @@ pub(super) fn read(mut lines: Lines, with_facts: bool, tally: &mut Tally) -> Res
     }
     parser.end();
     if let Some(Err(error)) = parser.parse_next() {
-        return Err(Error::input(lines.path(), last, clip(error.message(), 200)));
+        return Err(Error::input(lines.path(), lines.number(), clip(error.message(), 200)));
     }
     aliases.into_iter().try_for_each(|name| tally.name(name))?;
     tally.end_file(lines.path(), "n-triples");

@@ -1,8 +1,9 @@
 //! Pairs to learn from or to score: head and tail, with or without a relation between them.
 
+use std::hash::BuildHasher;
 use std::path::Path;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 
 use super::columns::{FirstRow, complete, named_roles};
 use super::lines::{Lines, Parsed};
@@ -23,37 +24,40 @@ pub fn read_labelled_pairs(path: &Path) -> Result<Vec<Pair>> {
 }
 
 fn read(path: &Path, needs_labels: bool) -> Result<Vec<Pair>> {
-    let Some(mut table) = Table::new(Lines::open(path)?)? else { return Ok(Vec::new()) };
+    let empty = || Error::input(path, 1, "the file holds no pairs");
+    let mut table = Table::new(Lines::open(path)?)?.ok_or_else(empty)?;
     let width = table.width();
     let header = named_roles(&table.names());
     let (head, relation, tail) = match (header, complete(header.unwrap_or_default(), width)) {
-        (_, Some([head, relation, tail])) => (head, Some(relation), tail),
-        (Some([Some(head), None, Some(tail)]), _) => (head, None, tail),
-        (None, _) if width == 2 => (0, None, 1),
-        _ => {
-            return Err(
-                table.error(format!("expected head and tail, or head, relation and tail; found {width} columns"))
-            );
+        // A column that is neither named as the relation nor between the two is somebody's notes.
+        (Some([Some(head), None, Some(tail)]), places) if places.is_none_or(|[_, relation, _]| relation != 1) => {
+            (head, None, tail)
         }
+        (_, Some([head, relation, tail])) => (head, Some(relation), tail),
+        (None, _) if width == 2 => (0, None, 1),
+        _ => return Err(table.error(table.misfit("head and tail, or head, relation and tail"))),
     };
     if needs_labels && relation.is_none() {
-        return Err(table.error("the pairs have no labels; expected head, relation (or NA) and tail"));
+        return Err(table.error("the pairs have no labels; expected the columns head, relation (or NA) and tail"));
     }
     let mut pairs = Pairs::default();
     let mut first_row = FirstRow::default();
     let mut add = |table: &Table| -> Parsed<()> {
         if table.width() > width || (header.is_none() && table.width() < width) {
-            return Err(format!("expected {width} columns, as in the first row; found {}", table.width()));
+            return Err(table.misfit(&format!("{width} columns, as in the first row")));
         }
-        let pair = pairs.get(&table.value(head, "head")?, &table.value(tail, "tail")?);
+        let pair = pairs.get(table.value(head, "head")?, table.value(tail, "tail")?);
         if let Some(column) = relation {
             let relation = table.value(column, "relation, which is NA where there is none,")?;
-            first_row.see([&pair.head, &relation, &pair.tail], table.line());
-            label(pair, &relation);
+            first_row.see([&pair.head, relation, &pair.tail], table.line());
+            label(pair, relation);
         }
         Ok(())
     };
-    let mut more = header.is_none() || table.advance()?;
+    if header.is_some() && !table.advance()? {
+        return Err(empty());
+    }
+    let mut more = true;
     while more {
         add(&table).map_err(|cause| table.error(cause))?;
         more = table.advance()?;
@@ -70,16 +74,25 @@ fn read(path: &Path, needs_labels: bool) -> Result<Vec<Pair>> {
 #[derive(Default)]
 pub(super) struct Pairs {
     pub list: Vec<Pair>,
-    places: HashMap<(String, String), usize>,
+    /// Places in `list`, so that no id is held twice.
+    places: HashTable<usize>,
+    hasher: DefaultHashBuilder,
 }
 
 impl Pairs {
     pub fn get(&mut self, head: &str, tail: &str) -> &mut Pair {
-        let place = *self.places.entry((head.into(), tail.into())).or_insert_with(|| {
-            self.list.push(Pair::new(head, tail));
-            self.list.len() - 1
-        });
-        &mut self.list[place]
+        let Self { list, places, hasher } = self;
+        let ids = |&place: &usize| (&*list[place].head, &*list[place].tail);
+        let entry = places.entry(
+            hasher.hash_one((head, tail)),
+            |place| ids(place) == (head, tail),
+            |place| hasher.hash_one(ids(place)),
+        );
+        let place = *entry.or_insert(list.len()).get();
+        if place == list.len() {
+            list.push(Pair::new(head, tail));
+        }
+        &mut list[place]
     }
 
     fn check_column_order(&self, path: &Path) -> Result<()> {

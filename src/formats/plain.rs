@@ -26,10 +26,10 @@ pub(super) fn read_lines(lines: Lines, linker: &Linker, tally: &mut Tally) -> Re
             count += 1;
             wrapped += u64::from(was_open && runs_on);
             was_open = is_open;
-            tally.document(sentences)
+            tally.sentences(sentences)
         })
     })?;
-    if wrapped * 4 > count && !tally.reading.hints.iter().any(|hint| hint.ends_with(WRAPPED)) {
+    if wrapped * 5 > count && !tally.reading.hints.iter().any(|hint| hint.ends_with(WRAPPED)) {
         tally.reading.hints.push(format!("{path}: {WRAPPED}"));
     }
     Ok(())
@@ -46,7 +46,7 @@ pub(super) fn read_prose(mut lines: Lines, linker: &Linker, tally: &mut Tally) -
         let line = lines.next()?;
         if line.is_none_or(|line| line.number > last + 1) {
             let sentences = linker.link(&paragraph, Some(&name)).map_err(|error| Error::input(&path, first, error))?;
-            tally.document(sentences)?;
+            tally.sentences(sentences)?;
             paragraph.clear();
         }
         let Some(line) = line else { return Ok(()) };

@@ -2,6 +2,7 @@
 
 use super::document::{Annotation, Passage};
 use super::lines::{Lines, Parsed, quote};
+use super::table::split;
 use super::tally::Tally;
 use crate::Result;
 use crate::data::{BREAK, Fact};
@@ -27,8 +28,8 @@ fn parse(text: &str, line: u64) -> Parsed<(&str, Row<'_>)> {
     if let Some((id, part, text)) = text_row(text) {
         return Ok((id, if part == b't' { Row::Title(text) } else { Row::Abstract(text) }));
     }
-    let mut cells = text.split(['\t']);
-    let [id, second, third, fourth, kind, ids] = [(); 6].map(|()| cells.next().unwrap_or_default().trim());
+    let mut cells = split(text, b'\t');
+    let [id, second, third, fourth, kind, ids] = [(); 6].map(|()| cells.next().unwrap_or_default().trim_ascii());
     match (second.parse(), third.parse()) {
         (Ok(start), Ok(end)) => {
             Ok((id, Row::Mention(Annotation { span: [start, end], text: Some(fourth), kind, ids, line })))
@@ -53,8 +54,9 @@ pub(super) fn read(mut lines: Lines, tally: &mut Tally) -> Result<()> {
                 && row_id == id
             {
                 // Offsets run on through the abstract, after one character.
+                let slack = text.len() - text.trim_end_matches([' ', '\t']).len();
                 text.push(BREAK);
-                passage = Some(Passage::new(text + rest));
+                passage.insert(Passage::new(text + rest)).slack = slack;
                 continue;
             }
             passage = Some(Passage::new(text));

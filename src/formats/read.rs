@@ -51,8 +51,7 @@ impl Inputs {
             if is_ntriples(&mut lines)? {
                 read_ntriples(lines, false, &mut tally)?;
             } else {
-                lookup::read(lines, lookup::NAMES, |_, id, name| tally.name(Name { id, name }))?;
-                tally.end_file(&file, "table");
+                lookup::read_names(lines, &mut tally)?;
             }
         }
         tally.name_iri_relations()?;
@@ -75,7 +74,7 @@ impl Inputs {
             let columns = self.kg_columns.get(place).or(self.kg_columns.first()).map(String::as_str);
             for file in files::list(path)? {
                 let mut lines = Lines::open(&file)?;
-                let format = Format::of_lines(lines.peek()?);
+                let format = Format::of_lines(lines.peek()?.take(1));
                 match format {
                     _ if is_ntriples(&mut lines)? => read_ntriples(lines, true, tally)?,
                     Some(Format::PubTator) => {
@@ -136,7 +135,7 @@ fn read_text(
         Format::BioC => Err(Error::input(path, 1, "reading BioC needs ugre's xml feature")),
         Format::Lin | Format::OpenNre | Format::Release | Format::Ukg => {
             examples::read(Lines::new(path, bytes), format, tally, |Example { sentence, .. }, tally| {
-                sentence.map_or(Ok(()), |sentence| tally.document([sentence]))
+                tally.sentences(sentence)
             })
         }
     }

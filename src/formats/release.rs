@@ -30,7 +30,7 @@ pub(super) fn parse(line: &str) -> Parsed<Example> {
 }
 
 fn hops(mut path: &str) -> Option<Vec<Sentence>> {
-    let mut hops = Vec::new();
+    let mut hops = Vec::with_capacity(HOPS.len());
     for (open, close) in HOPS {
         let Some(start) = find(path, open) else { break };
         let rest = &path[start + open.len()..];
@@ -38,7 +38,7 @@ fn hops(mut path: &str) -> Option<Vec<Sentence>> {
         let text = text.trim();
         let [start, end] = ENDS.map(|mark| find(text, mark).map(|at| Mention::new(mark, at..at + mark.len())));
         hops.push(Sentence::new(text, vec![start?, end?]));
-        path = after;
+        path = &after[close.len()..];
     }
     (!hops.is_empty()).then_some(hops)
 }

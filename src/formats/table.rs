@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use csv::StringRecord;
 use memchr::{memchr, memchr_iter};
 
-use super::lines::{Lines, Parsed};
+use super::ids::composed;
+use super::lines::{Lines, Parsed, quote};
 use crate::data::limits::LINE_BYTES;
 use crate::{Error, Result};
 
@@ -19,7 +21,10 @@ const SAMPLE_ROWS: usize = 50;
 pub(super) struct Table {
     parser: csv::Reader<Feed>,
     separator: u8,
-    row: StringRecord,
+    /// The row as the CSV parser gave it.
+    record: StringRecord,
+    /// The row's cells, cleaned, up to the last that holds something.
+    row: Row,
     line: u64,
     /// The last comment above the first row that is split like a row: where CTD names its columns.
     commented_header: Vec<String>,
@@ -32,16 +37,18 @@ impl Table {
         let declared = declared_separator(&sample);
         let separator = declared.unwrap_or_else(|| likely_separator(&sample));
         let comments = lines.peek()?.take_while(|line| is_comment(line));
-        let commented_header = comments.filter(|line| line.as_bytes().contains(&separator)).last().map(|line| {
-            line.trim_start_matches('#').split(char::from(separator)).map(|name| clean(name).into()).collect()
-        });
+        let commented_header = comments
+            .filter(|line| line.as_bytes().contains(&separator))
+            .last()
+            .map(|line| split(line.trim_start_matches('#'), separator).map(|name| clean(name).into()).collect());
         if declared.is_some() {
             while lines.next()?.is_some_and(|line| is_comment(line.text)) {}
         }
         let feed = Feed { lines, pending: VecDeque::new(), row_bytes: 0 };
         let parser = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(feed);
         let commented_header = commented_header.unwrap_or_default();
-        let mut table = Self { parser, separator, row: StringRecord::new(), line: 0, commented_header };
+        let mut table =
+            Self { parser, separator, record: StringRecord::new(), row: Row::default(), line: 0, commented_header };
         Ok(table.advance()?.then_some(table))
     }
 
@@ -60,16 +67,13 @@ impl Table {
             }
             // Tab-separated names hold stray quotes, which a CSV parser would take for the start of a cell.
             if self.separator != b'\t' && memchr(b'"', bytes).is_some() {
-                feed.pending.extend(bytes.iter().chain(b"\n"));
                 feed.row_bytes = bytes.len();
-                self.parser.read_record(&mut self.row).map_err(|error| self.error(error))?;
+                feed.pending.extend(bytes);
+                feed.pending.push_back(b'\n');
+                self.parser.read_record(&mut self.record).map_err(|error| self.error(error))?;
+                self.row.fill(self.record.iter());
             } else {
-                self.row.clear();
-                let mut start = 0;
-                for end in memchr_iter(self.separator, bytes).chain([bytes.len()]) {
-                    self.row.push_field(&line.text[start..end]);
-                    start = end + 1;
-                }
+                self.row.fill(split(line.text, self.separator));
             }
             if self.width() > 0 {
                 return Ok(true);
@@ -79,22 +83,32 @@ impl Table {
 
     /// The row's cells, up to the last that holds something.
     pub fn width(&self) -> usize {
-        (0..self.row.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+        self.row.cells.len()
     }
 
     /// A cell without the spaces or quotes around it; empty past the row's end.
-    pub fn cell(&self, column: usize) -> Cow<'_, str> {
-        clean(self.row.get(column).unwrap_or(""))
+    #[inline]
+    pub fn cell(&self, column: usize) -> &str {
+        self.row.cells.get(column).map_or("", |span| &self.row.text[span.clone()])
     }
 
     /// A cell that must hold a value, which messages call `what`.
-    pub fn value(&self, column: usize, what: &str) -> Parsed<Cow<'_, str>> {
+    #[inline]
+    pub fn value(&self, column: usize, what: &str) -> Parsed<&str> {
         match self.cell(column) {
-            cell if cell.is_empty() => Err(format!("the {what} (column {}) is empty", column + 1)),
-            cell if self.separator != b'\t' && cell.contains('\n') => {
+            "" => Err(format!("the {what} (column {}) is empty", column + 1)),
+            cell if self.parser.get_ref().lines.number() > self.line && cell.contains('\n') => {
                 Err(format!("the {what} runs over several lines; is a quote not closed?"))
             }
             cell => Ok(cell),
+        }
+    }
+
+    /// Says that the row has other columns than `expected`.
+    pub fn misfit(&self, expected: &str) -> String {
+        match self.width() {
+            1 => format!("expected {expected}; found only {}, which may be a title or a note", quote(self.cell(0))),
+            width => format!("expected {expected}; found {width} columns"),
         }
     }
 
@@ -117,6 +131,25 @@ impl Table {
 
     pub fn error(&self, cause: impl ToString) -> Error {
         Error::input(self.path(), self.line, cause)
+    }
+}
+
+#[derive(Default)]
+struct Row {
+    text: String,
+    cells: Vec<Range<usize>>,
+}
+
+impl Row {
+    fn fill<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+        self.text.clear();
+        self.cells.clear();
+        for cell in cells {
+            let start = self.text.len();
+            self.text.push_str(&clean(cell));
+            self.cells.push(start..self.text.len());
+        }
+        while self.cells.pop_if(|cell| cell.start == cell.end).is_some() {}
     }
 }
 
@@ -170,19 +203,31 @@ fn likely_separator(sample: &[&str]) -> u8 {
     b"\t,;|".iter().copied().rev().max_by_key(agreement).unwrap_or(b'\t')
 }
 
-/// Trims a cell, and unquotes it if quotes wrap all of it.
+/// Trims a cell, unquotes it if quotes wrap all of it, and composes its accents.
+#[inline]
 pub(super) fn clean(cell: &str) -> Cow<'_, str> {
+    let is_bare = |byte: Option<u8>| byte.is_some_and(|byte| byte > b'"');
+    if is_bare(cell.bytes().next()) && is_bare(cell.bytes().next_back()) && cell.is_ascii() {
+        return cell.into();
+    }
     let cell = cell.trim();
     match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inner) if !inner.contains('"') => inner.trim().into(),
-        Some(inner) if !inner.replace("\"\"", "").contains('"') => inner.trim().replace("\"\"", "\"").into(),
-        _ => cell.into(),
+        Some(inner) if !inner.contains('"') => composed(inner.trim()),
+        Some(inner) if !inner.replace("\"\"", "").contains('"') => composed(inner.trim()).replace("\"\"", "\"").into(),
+        _ => composed(cell),
     }
+}
+
+/// As `str::split`, for an ASCII separator, and quicker over long cells.
+pub(super) fn split(line: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr_iter(separator, line.as_bytes()).chain([line.len()]);
+    ends.map(move |end| &line[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// The cells of a line that has exactly `N` of them between tabs. Empty ones may follow.
 pub(super) fn tab_cells<const N: usize>(line: &str) -> Parsed<[&str; N]> {
-    let mut cells = line.split('\t');
+    let mut cells = split(line, b'\t');
     let first = [(); N].map(|()| cells.next());
     if first[N - 1].is_none() || cells.any(|cell| !cell.trim().is_empty()) {
         return Err(format!("expected {N} columns parted by tabs, found {}", line.split('\t').count()));

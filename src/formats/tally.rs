@@ -8,11 +8,13 @@ use super::Inputs;
 use super::format::Source;
 use super::hints;
 use super::ids::{self, Ids};
-use super::lines::BLOCK_BYTES;
+
 use super::reading::{FileReading, Irregular, MentionType, Reading};
 use crate::data::{Fact, Name, Sentence, Sink};
 use crate::{Error, Result};
 
+/// Text in a batch for the sink: a few thousand sentences.
+const BATCH_BYTES: usize = 1 << 18;
 /// Sample records, and line numbers for each irregularity.
 const SAMPLES: usize = 3;
 /// Ids kept of each mention type, from which to guess how the KG would spell them.
@@ -26,6 +28,8 @@ pub(super) struct TypeTally {
     pub counts: MentionType,
     /// The first distinct ids that the KG lacks.
     pub unknown: HashSet<String>,
+    /// The first id that the KG has.
+    pub known: Option<String>,
 }
 
 /// The distinct values in the columns of one file of facts.
@@ -160,21 +164,22 @@ impl<'a> Tally<'a> {
         iris.into_iter().try_for_each(|iri| self.sink.name(Name { id: iri.clone(), name: ids::words_of_iri(iri) }))
     }
 
-    /// Takes a document's sentences, and passes them on once there are enough for a batch.
-    pub fn document(&mut self, sentences: impl IntoIterator<Item = Sentence>) -> Result<()> {
-        self.batch.extend(sentences.into_iter().inspect(|sentence| self.batch_bytes += sentence.text.len()));
-        if self.batch_bytes >= BLOCK_BYTES / 2 { self.flush() } else { Ok(()) }
+    /// Takes sentences, and passes them on once there are enough for a batch.
+    pub fn sentences(&mut self, sentences: impl IntoIterator<Item = Sentence>) -> Result<()> {
+        for mut sentence in sentences {
+            if self.sentence(&mut sentence) {
+                self.batch_bytes += sentence.text.len();
+                self.batch.push(sentence);
+            }
+        }
+        if self.batch_bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result<()> {
         self.batch_bytes = 0;
-        let batch = std::mem::take(&mut self.batch);
-        self.sentences(batch)
-    }
-
-    pub fn sentences(&mut self, mut sentences: Vec<Sentence>) -> Result<()> {
-        sentences.retain_mut(|sentence| self.sentence(sentence));
-        if sentences.is_empty() { Ok(()) } else { self.sink.sentences(sentences) }
+        let next = Vec::with_capacity(self.batch.len());
+        let batch = std::mem::replace(&mut self.batch, next);
+        if batch.is_empty() { Ok(()) } else { self.sink.sentences(batch) }
     }
 
     /// Respells and counts a sentence's mentions. False if the sentence is to be left out.
@@ -187,6 +192,7 @@ impl<'a> Tally<'a> {
             tally.counts.mentions += 1;
             if is_known {
                 tally.counts.known += 1;
+                tally.known.get_or_insert_with(|| mention.id.clone());
                 two_known |= *first_known.get_or_insert(&mention.id) != &mention.id;
             } else if tally.unknown.len() < UNKNOWN_IDS {
                 tally.unknown.get_or_insert_with(&*mention.id, str::to_owned);
@@ -212,7 +218,7 @@ impl<'a> Tally<'a> {
             None if kind.is_some() && self.types.len() >= TYPES => self.type_tally(None, id),
             None => {
                 let counts = MentionType { kind: kind.map(Into::into), example: id.into(), ..MentionType::default() };
-                self.types.push_mut(TypeTally { counts, unknown: HashSet::new() })
+                self.types.push_mut(TypeTally { counts, ..TypeTally::default() })
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Facts in a table: plain triples, or a wide export such as CTD's, Hetionet's or KGX.
 
-use super::columns::{FirstRow, Layout, find};
+use super::columns::{FirstRow, Layout, find, named_roles};
 use super::lines::{Lines, Parsed, quote};
 use super::table::Table;
 use super::tally::Tally;
@@ -36,6 +36,12 @@ pub(super) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], 
             tests.push((column, &*filter));
         }
     }
+    if layout.skips_first_row
+        && named_roles(&layout.header).is_some_and(|roles| roles[0].or(roles[2]).is_none())
+        && columns.is_none()
+    {
+        tally.irregular("rows taken for a header by their word for the relation alone", table.line());
+    }
     let mut first_row = FirstRow::default();
     let mut more = !layout.skips_first_row || table.advance()?;
     while more {
@@ -67,11 +73,15 @@ pub(super) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], 
 fn fact(table: &Table, layout: &Layout) -> Parsed<Fact> {
     let width = table.width();
     if width > layout.width || (width < 3 && layout.header.is_empty()) {
-        return Err(format!("expected {} columns, found {width}", layout.width));
+        return Err(table.misfit(&format!("{} columns", layout.width)));
     }
     let part = |role: usize| {
         layout.part(table, role).map_err(|cause| {
-            match layout.picks[role].column.and_then(|column| layout.header.get(column)) {
+            match layout.picks[role]
+                .column
+                .filter(|&column| table.cell(column).is_empty())
+                .and_then(|column| layout.header.get(column))
+            {
                 Some(name) => format!("{cause}; to leave such rows out, pass --kg-where '{}!='", printable(name)),
                 None => cause,
             }

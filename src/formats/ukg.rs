@@ -17,7 +17,7 @@ pub(super) fn parse(line: &str) -> Parsed<Example> {
         return Err("expected head id, text and tail id, but an id is empty".into());
     }
     let ids = [&*head, &*tail];
-    let mut sentence = Sentence::new(String::with_capacity(line.len()), Vec::new());
+    let mut sentence = Sentence::new(String::with_capacity(line.len()), Vec::with_capacity(2));
     let (mut copied, mut found) = (0, [false; 2]);
     for at in memchr_iter(b'[', marked.as_bytes()) {
         if let Some(side) = MARKS.iter().position(|mark| marked[at..].starts_with(mark)) {

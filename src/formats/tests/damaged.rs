@@ -1,0 +1,71 @@
+//! Seeded properties: what is written is read back, and damage gives sound records or a sound error.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::formats::{Format, read_examples, read_facts, read_pairs, read_word_vectors};
+
+const SAMPLES: [&str; 11] = [
+    "# a,b,c\nhead,relation,tail\n\"é,\"\"\",r,b\nc,r,d\n",
+    "é\tNew York\nb\tYork\n",
+    r#"{"text": "é b", "mentions": [{"id": "a", "span": [0, 1]}, {"id": 2, "span": [2, 3]}]}"#,
+    r#"{"token": ["é", "b"], "h": {"id": "a", "pos": [0, 1]}, "t": {"id": "b", "pos": [1, 2]}, "relation": "r"}"#,
+    "a b é b_c r é, b c ###END###\n",
+    "a\tb\té\tb\tr\té b\t<s1> <e1> é <e2> </s1>\tPADDING\tPADDING\n",
+    "a\t[HEAD] é [TAIL]\tb\n",
+    "1|t|é b. \n1|a|C d. E\n1\t0\t1\té\tT\t1;2\n1\t6\t12\tC d. E\tT\t3\n1\tCID\t1\t2\n",
+    "<collection><document><passage><offset>0</offset><text>é &amp; b</text><annotation><infon key='MESH'>a</infon>\
+     <location offset='0' length='1'/></annotation></passage></document></collection>",
+    "<http://x/a> <http://x/p> <http://x/b> .\n<http://x/a> <http://www.w3.org/2000/01/rdf-schema#label> \"é\"@en .\n",
+    "2 2\né 1 2\nb 0.5 -1\n",
+];
+
+/// Bytes that mean something to one parser or another, and a few that are not UTF-8.
+const SPLINTERS: &[u8] = b"\t\n\r ,;|\"#<>[]{}.019-\0\x1b\xc3\xa9\xff";
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn damaged_files_give_valid_spans_or_an_error_that_names_the_file(
+        sample in prop::sample::select(&SAMPLES),
+        edits in prop::collection::vec((any::<Index>(), 0..3usize, prop::option::of(prop::sample::select(SPLINTERS))), 0..4),
+    ) {
+        let mut bytes = sample.as_bytes().to_vec();
+        for (place, removed, inserted) in edits {
+            let at = place.index(bytes.len());
+            bytes.splice(at..bytes.len().min(at + removed), inserted);
+        }
+        let folder = Folder::new();
+        let path = folder.file("damaged.txt", bytes);
+        let inputs = Inputs::default().with_known_names(vec![Name { id: "a".into(), name: "é".into() }]);
+        // `Records` slices each sentence at its spans, which would panic on a bad one.
+        let read = |inputs: Inputs| inputs.read(&mut Records::default()).err();
+        let corpora = Format::ALL.iter().map(|&format| read(inputs.clone().with_corpus(&path).with_format(format)));
+        let others = [
+            read(Inputs::default().with_kg(&path)),
+            read(Inputs::default().with_names(&path)),
+            read_pairs(&path).err(),
+            read_examples(&path).err(),
+            read_word_vectors(&path).err(),
+        ];
+        for message in corpora.chain(others).flatten().map(|error| error.to_string()) {
+            prop_assert!(message.contains("damaged.txt") && !message.contains(char::is_control), "{message:?}");
+        }
+    }
+
+    #[test]
+    fn what_a_csv_writer_writes_is_read_back(
+        rows in prop::collection::vec(["[aé京][a ,;|\"#é]{0,5}[0-9]"; 3], 1..8),
+        separator in prop::sample::select(&b"\t,;"[..]),
+    ) {
+        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+        for row in [["head", "relation", "tail"].map(String::from)].iter().chain(&rows) {
+            writer.write_record(row).unwrap();
+        }
+        let facts = read_facts(&Folder::new().file("kg.csv", writer.into_inner().unwrap()), None).unwrap();
+        prop_assert_eq!(facts.into_iter().map(|fact| [fact.head, fact.relation, fact.tail]).collect::<Vec<_>>(), rows);
+    }
+}
