@@ -95,7 +95,7 @@ impl Inputs {
                     "expected labelled sentences in the lin, opennre or release format",
                 ));
             }
-            tally.read_source(&file, source, |Source { bytes, format, .. }, tally| {
+            source.read(&file, &mut tally, |bytes, format, tally| {
                 read(Lines::new(&file, bytes), format, tally, |example, tally| {
                     add(example, &mut pairs, tally);
                     Ok(())

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::lines::quote;
+use super::tally::Tally;
 use super::{files, lin, pubtator, release, ukg};
 use crate::{Error, Result};
 
@@ -111,11 +112,11 @@ impl Format {
 
 /// An open corpus file.
 pub(super) struct Source {
-    pub bytes: Box<dyn Read + Send>,
+    bytes: Box<dyn Read + Send>,
     /// The format to read it in.
     pub format: Format,
     /// What to tell the user if the file looks like another format than the one that they stated.
-    pub doubt: Option<String>,
+    doubt: Option<String>,
 }
 
 impl Source {
@@ -134,6 +135,25 @@ impl Source {
         })?;
         let doubt = seen.filter(|&seen| seen != format).map(|seen| format!("the file looks like --format {seen}"));
         Ok(Self { bytes: Box::new(bytes), format, doubt })
+    }
+
+    /// Runs `reader` over the file, and passes on any doubt about its format: in the error, or else as a hint.
+    pub fn read<'a>(
+        self,
+        path: &Path,
+        tally: &mut Tally<'a>,
+        reader: impl FnOnce(Box<dyn Read + Send>, Format, &mut Tally<'a>) -> Result<()>,
+    ) -> Result<()> {
+        match (reader(self.bytes, self.format, tally), self.doubt) {
+            (Err(Error::Input { path, line, cause }), Some(doubt)) => {
+                return Err(Error::input(&path, line, format!("{cause}; {doubt}")));
+            }
+            (Err(error), _) => return Err(error),
+            (Ok(()), doubt) => tally.reading.hints.extend(doubt.map(|doubt| format!("{}: {doubt}", path.display()))),
+        }
+        tally.flush()?;
+        tally.end_file(path, self.format.name());
+        Ok(())
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Inputs {
     pub corpus: Vec<PathBuf>,
     /// Tables of id and name, or N-Triples.
     pub names: Vec<PathBuf>,
-    /// The corpus's format, where each file's first line and extension should not decide.
+    /// The corpus's format, where each file's first lines and extension should not decide.
     pub format: Option<Format>,
     /// See [`with_kg_columns`](Self::with_kg_columns).
     pub kg_columns: Vec<String>,
@@ -81,7 +81,8 @@ impl Inputs {
     ///
     /// `columns` is either the columns' order, such as `head,tail,relation`, with `_` for one to pass over; or the
     /// header's names for head, relation and tail. In place of a name, `MESH:{ChemicalID}` puts a prefix before a
-    /// column's cells, and `=treats` gives every row the same value.
+    /// column's cells, and `=treats` gives every row the same value. An order gives way to a header that names
+    /// all three roles.
     #[must_use]
     pub fn with_kg_columns(mut self, columns: impl Into<String>) -> Self {
         self.kg_columns.push(columns.into());

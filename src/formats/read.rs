@@ -1,5 +1,6 @@
 //! Sending each of a job's files to its reader.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::examples::{self, Example};
@@ -58,7 +59,9 @@ impl Inputs {
         let linker = linker(&mut tally)?;
         for file in corpus {
             let source = Source::open(&file, self.format)?;
-            tally.read_source(&file, source, |source, tally| read_text(&file, source, linker.as_ref(), tally))?;
+            source.read(&file, &mut tally, |bytes, format, tally| {
+                read_text(&file, bytes, format, linker.as_ref(), tally)
+            })?;
         }
         tally.finish()
     }
@@ -115,7 +118,8 @@ fn linker(tally: &mut Tally) -> Result<Option<Linker>> {
 
 fn read_text(
     path: &Path,
-    Source { bytes, format, .. }: Source,
+    bytes: Box<dyn Read + Send>,
+    format: Format,
     linker: Option<&Linker>,
     tally: &mut Tally,
 ) -> Result<()> {

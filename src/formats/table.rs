@@ -17,6 +17,9 @@ use crate::{Error, Result};
 /// Rows looked at to tell the separator.
 const SAMPLE_ROWS: usize = 50;
 
+/// Columns in a row: several times what a spreadsheet can hold.
+const COLUMNS: usize = 100_000;
+
 /// A table, positioned at one of its rows. Comments and rows with nothing in them are passed over.
 pub(super) struct Table {
     parser: csv::Reader<Feed>,
@@ -37,10 +40,9 @@ impl Table {
         let declared = declared_separator(&sample);
         let separator = declared.unwrap_or_else(|| likely_separator(&sample));
         let comments = lines.peek()?.take_while(|line| is_comment(line));
-        let commented_header = comments
-            .filter(|line| line.as_bytes().contains(&separator))
-            .last()
-            .map(|line| split(line.trim_start_matches('#'), separator).map(|name| clean(name).into()).collect());
+        let commented_header = comments.filter(|line| line.as_bytes().contains(&separator)).last().map(|line| {
+            split(line.trim_start_matches('#'), separator).take(COLUMNS).map(|name| clean(name).into()).collect()
+        });
         if declared.is_some() {
             while lines.next()?.is_some_and(|line| is_comment(line.text)) {}
         }
@@ -75,6 +77,10 @@ impl Table {
             } else {
                 self.row.fill(split(line.text, self.separator));
             }
+            if self.width() > COLUMNS {
+                return Err(self.error(format!("the row has more columns than the limit of {COLUMNS}")));
+            }
+            while self.row.cells.pop_if(|cell| cell.start == cell.end).is_some() {}
             if self.width() > 0 {
                 return Ok(true);
             }
@@ -144,12 +150,11 @@ impl Row {
     fn fill<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
         self.text.clear();
         self.cells.clear();
-        for cell in cells {
+        for cell in cells.take(COLUMNS + 1) {
             let start = self.text.len();
             self.text.push_str(&clean(cell));
             self.cells.push(start..self.text.len());
         }
-        while self.cells.pop_if(|cell| cell.start == cell.end).is_some() {}
     }
 }
 

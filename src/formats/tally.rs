@@ -5,13 +5,12 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 
 use super::Inputs;
-use super::format::Source;
+
 use super::hints;
 use super::ids::{self, Ids};
-
 use super::reading::{FileReading, Irregular, MentionType, Reading};
+use crate::Result;
 use crate::data::{Fact, Name, Sentence, Sink};
-use crate::{Error, Result};
 
 /// Text in a batch for the sink: a few thousand sentences.
 const BATCH_BYTES: usize = 1 << 18;
@@ -34,10 +33,10 @@ pub(super) struct TypeTally {
 
 /// The distinct values in the columns of one file of facts.
 #[derive(Default)]
-struct Distinct {
-    heads: usize,
-    relations: usize,
-    tails: usize,
+pub(super) struct Distinct {
+    pub heads: usize,
+    pub relations: usize,
+    pub tails: usize,
 }
 
 pub(super) struct Tally<'a> {
@@ -46,7 +45,7 @@ pub(super) struct Tally<'a> {
     pub ids: Ids<'a>,
     pub reading: Reading,
     file: FileReading,
-    distinct: Distinct,
+    pub distinct: Distinct,
     /// For each entity, the last file (counted from 1) that had it as a head, and as a tail.
     entities: HashMap<String, [u32; 2]>,
     /// For each relation, the last file that had it.
@@ -88,26 +87,6 @@ impl<'a> Tally<'a> {
         self.distinct = Distinct::default();
     }
 
-    /// Runs `read` over a corpus file, and passes on any doubt about its format: in the error, or else as a hint.
-    pub fn read_source(
-        &mut self,
-        path: &Path,
-        mut source: Source,
-        read: impl FnOnce(Source, &mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let (format, doubt) = (source.format, source.doubt.take());
-        match (read(source, self), doubt) {
-            (Err(Error::Input { path, line, cause }), Some(doubt)) => {
-                return Err(Error::input(&path, line, format!("{cause}; {doubt}")));
-            }
-            (Err(error), _) => return Err(error),
-            (Ok(()), doubt) => self.reading.hints.extend(doubt.map(|doubt| format!("{}: {doubt}", path.display()))),
-        }
-        self.flush()?;
-        self.end_file(path, format.name());
-        Ok(())
-    }
-
     pub fn fact(&mut self, fact: Fact) -> Result<()> {
         let file = self.reading.files.len() as u32 + 1;
         let is_new = |last: &mut u32| usize::from(std::mem::replace(last, file) != file);
@@ -119,28 +98,6 @@ impl<'a> Tally<'a> {
             self.reading.sample_facts.push(fact.clone());
         }
         self.sink.fact(fact)
-    }
-
-    pub fn relations_in_file(&self) -> usize {
-        self.distinct.relations
-    }
-
-    /// Refuses a table whose second column is far more varied than a column of entities.
-    pub fn check_column_order(&self, path: &Path) -> Result<()> {
-        let Distinct { heads, relations, tails } = self.distinct;
-        let (fewest, role, order) = if tails <= heads {
-            (tails, "tails", "head,tail,relation")
-        } else {
-            (heads, "heads", "relation,head,tail")
-        };
-        if relations < 20 || relations <= 3 * fewest {
-            return Ok(());
-        }
-        Err(Error::Data(format!(
-            "{}: the columns seem to be in the wrong order, with {relations} relations but only {fewest} {role}; \
-             pass --kg-columns {order} (or head,relation,tail if the file is right as it is)",
-            path.display()
-        )))
     }
 
     pub fn name(&mut self, name: Name) -> Result<()> {
@@ -175,7 +132,7 @@ impl<'a> Tally<'a> {
         if self.batch_bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
-    fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self) -> Result<()> {
         self.batch_bytes = 0;
         let next = Vec::with_capacity(self.batch.len());
         let batch = std::mem::replace(&mut self.batch, next);

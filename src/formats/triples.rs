@@ -1,9 +1,11 @@
 //! Facts in a table: plain triples, or a wide export such as CTD's, Hetionet's or KGX.
 
+use std::path::Path;
+
 use super::columns::{FirstRow, Layout, find, named_roles};
 use super::lines::{Lines, Parsed, quote};
 use super::table::Table;
-use super::tally::Tally;
+use super::tally::{Distinct, Tally};
 use crate::data::{Fact, printable};
 use crate::{Error, Result};
 
@@ -62,9 +64,9 @@ pub(super) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], 
         more = table.advance()?;
     }
     if !layout.skips_first_row && layout.header.is_empty() {
-        first_row.check(table.path(), tally.relations_in_file())?;
+        first_row.check(table.path(), tally.distinct.relations)?;
         if columns.is_none() {
-            tally.check_column_order(table.path())?;
+            check_column_order(&tally.distinct, table.path())?;
         }
     }
     Ok(())
@@ -88,4 +90,18 @@ fn fact(table: &Table, layout: &Layout) -> Parsed<Fact> {
         })
     };
     Ok(Fact { head: part(0)?, relation: part(1)?, tail: part(2)? })
+}
+
+/// Refuses a table whose second column is far more varied than a column of entities.
+fn check_column_order(&Distinct { heads, relations, tails }: &Distinct, path: &Path) -> Result<()> {
+    let (fewest, role, order) =
+        if tails <= heads { (tails, "tails", "head,tail,relation") } else { (heads, "heads", "relation,head,tail") };
+    if relations < 20 || relations <= 3 * fewest {
+        return Ok(());
+    }
+    Err(Error::Data(format!(
+        "{}: the columns seem to be in the wrong order, with {relations} relations but only {fewest} {role}; \
+         pass --kg-columns {order} (or head,relation,tail if the file is right as it is)",
+        path.display()
+    )))
 }

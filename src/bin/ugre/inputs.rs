@@ -19,7 +19,7 @@ pub struct InputArgs {
     /// A table of ids and their names; plain text is linked with them. May be repeated
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     pub names: Vec<PathBuf>,
-    /// The corpus's format [default: by each file's first line and extension]
+    /// The corpus's format [default: by each file's first lines and extension]
     #[arg(long, value_parser = format(), ignore_case = true, help_heading = HEADING)]
     format: Option<Format>,
     /// The KG's columns: an order (head,tail,relation), or the header's names for head, relation and tail.

@@ -24,6 +24,14 @@ fn the_line_limit_is_exact() {
 }
 
 #[test]
+fn a_row_of_countless_columns_is_refused() {
+    assert_refused(
+        &Folder::new().kg("kg.csv", "a,r,b".to_owned() + &",".repeat(100_000)),
+        &["kg.csv:1:", "more columns"],
+    );
+}
+
+#[test]
 fn a_crlf_that_straddles_two_blocks_ends_one_line() {
     let mut lines = Lines::new(Path::new("crlf"), io::Cursor::new("x".repeat(BLOCK_BYTES - 1) + "\r\ny"));
     assert_eq!([(); 2].map(|()| lines.next().unwrap().unwrap().number), [1, 2]);
