@@ -15,7 +15,11 @@ pub fn device(name: &str) -> Result<Device> {
         #[allow(deprecated, unreachable_patterns, reason = "ndarray is supported for as long as Burn has it")]
         "cpu" | "ndarray" => Ok(Device::ndarray()),
         #[cfg(feature = "wgpu")]
-        "wgpu" => Device::enumerate(burn::tensor::DeviceType::Wgpu).into_vec().into_iter().next().ok_or_else(|| Error::Device("wgpu found no adapter".into())),
+        "wgpu" => Device::enumerate(burn::tensor::DeviceType::Wgpu)
+            .into_vec()
+            .into_iter()
+            .next()
+            .ok_or_else(|| Error::Device("wgpu found no adapter".into())),
         _ if ["cpu", "flex", "ndarray", "wgpu"].contains(&name) => {
             let feature = if name == "cpu" { "flex" } else { name };
             Err(Error::Device(format!("this build has no {name} device; build it with `--features {feature}`")))

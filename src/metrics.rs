@@ -27,7 +27,8 @@ impl Ranking {
             counts
         };
         let add = |a: Vec<usize>, b: Vec<usize>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-        let mut wrong = scores.par_chunks(bounds.len().max(1 << 18)).map(count).reduce(|| vec![0; bounds.len() + 1], add);
+        let mut wrong =
+            scores.par_chunks(bounds.len().max(1 << 18)).map(count).reduce(|| vec![0; bounds.len() + 1], add);
         bounds.iter().for_each(|&score| wrong[place(score)] -= 1);
         let ranks = wrong[..bounds.len()].iter().scan(0, |rank, wrong| {
             *rank += wrong + 1;
@@ -63,7 +64,10 @@ impl Ranking {
 
     /// The same area by the trapezoid rule over every rank, as OpenNRE takes it.
     pub fn trapezoid_auc(&self) -> f64 {
-        let heights = self.hits().filter(|&(_, rank)| rank > 1.0).map(|(hits, rank)| (hits / rank).midpoint((hits - 1.0) / (rank - 1.0)));
+        let heights = self
+            .hits()
+            .filter(|&(_, rank)| rank > 1.0)
+            .map(|(hits, rank)| (hits / rank).midpoint((hits - 1.0) / (rank - 1.0)));
         heights.fold(0.0, |sum, height| sum + height) / self.facts.max(1) as f64
     }
 

@@ -25,7 +25,8 @@ const STATED: [(&str, [&str; 3]); 4] = [
     ("drives", ["drives", "is a driver of", "promotes the onset of"]),
     ("causes", ["often causes", "typically leads to", "presents with"]),
 ];
-const NEUTRAL: [&str; 4] = ["was discussed alongside", "appears in the same report as", "was listed next to", "came up together with"];
+const NEUTRAL: [&str; 4] =
+    ["was discussed alongside", "appears in the same report as", "was listed next to", "came up together with"];
 const OPENINGS: [&str; 5] = ["", "In this study, ", "As expected, ", "Earlier work notes that ", "In most samples, "];
 
 /// A synthetic knowledge graph and corpus, with pairs split 60/15/25.
@@ -58,7 +59,9 @@ struct Entity {
 fn entities(kind: &'static str, ending: &str, count: usize) -> Vec<Entity> {
     const SYLLABLES: [&str; 12] = ["ba", "ce", "do", "fi", "gu", "ka", "le", "mo", "ni", "pra", "su", "vo"];
     let entity = |index: usize| {
-        let digits = std::iter::successors(Some(index + SYLLABLES.len()), |rest| Some(rest / SYLLABLES.len()).filter(|&rest| rest > 0));
+        let digits = std::iter::successors(Some(index + SYLLABLES.len()), |rest| {
+            Some(rest / SYLLABLES.len()).filter(|&rest| rest > 0)
+        });
         let name = digits.map(|digit| SYLLABLES[digit % SYLLABLES.len()]).chain([ending]).collect();
         Entity { id: format!("{}:{index}", kind.to_lowercase()), name, kind }
     };
@@ -79,13 +82,22 @@ impl World {
         let drives: Vec<usize> = proteins.iter().map(|_| seed.below(disorders.len())).collect();
         let causes: Vec<usize> = disorders.iter().map(|_| seed.below(symptoms.len())).collect();
         let mut labels = BTreeMap::new();
-        labels.extend(proteins.iter().zip(&drives).map(|(protein, &disorder)| ((protein, &disorders[disorder]), "drives")));
-        labels.extend(disorders.iter().zip(&causes).map(|(disorder, &symptom)| ((disorder, &symptoms[symptom]), "causes")));
+        labels.extend(
+            proteins.iter().zip(&drives).map(|(protein, &disorder)| ((protein, &disorders[disorder]), "drives")),
+        );
+        labels.extend(
+            disorders.iter().zip(&causes).map(|(disorder, &symptom)| ((disorder, &symptoms[symptom]), "causes")),
+        );
         for compound in &compounds {
             let (protein, inhibits) = (seed.below(proteins.len()), seed.below(3) > 0);
             let (disorder, symptom) = (&disorders[drives[protein]], &symptoms[causes[drives[protein]]]);
             let related = if inhibits { ["inhibits", "treats", "relieves"] } else { ["activates", "worsens", NA] };
-            labels.extend([&proteins[protein], disorder, symptom].into_iter().zip(related).map(|(other, relation)| ((compound, other), relation)));
+            labels.extend(
+                [&proteins[protein], disorder, symptom]
+                    .into_iter()
+                    .zip(related)
+                    .map(|(other, relation)| ((compound, other), relation)),
+            );
             for others in [&proteins, &disorders, &disorders, &symptoms] {
                 labels.entry((compound, pick(others, &mut seed))).or_insert(NA);
             }
@@ -102,9 +114,16 @@ impl World {
         let texts: BTreeSet<_> = (0..=seed.below(2)).map(|_| (*pick(&OPENINGS, seed), *pick(phrases, seed))).collect();
         for (opening, phrase) in texts {
             let text = format!("{opening}{} {phrase} {}.", head.name, tail.name);
-            let mention = |entity: &Entity, start: usize| Mention { kind: Some(entity.kind.into()), ..Mention::new(&entity.id, start..start + entity.name.len()) };
+            let mention = |entity: &Entity, start: usize| Mention {
+                kind: Some(entity.kind.into()),
+                ..Mention::new(&entity.id, start..start + entity.name.len())
+            };
             let mentions = vec![mention(head, opening.len()), mention(tail, text.len() - 1 - tail.name.len())];
-            self.sentences.push(Sentence { text, mentions, source: Some(format!("synthetic:{}", self.sentences.len() + 1)) });
+            self.sentences.push(Sentence {
+                text,
+                mentions,
+                source: Some(format!("synthetic:{}", self.sentences.len() + 1)),
+            });
         }
         let (pairs, facts) = match Seed(0).named("split").unordered(&head.id, &tail.id).0 % 100 {
             ..60 => (&mut self.train, &mut self.facts),
@@ -128,7 +147,9 @@ impl World {
         std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
         let write = |name: &str, lines: &mut dyn Iterator<Item = String>| {
             let (path, text) = (folder.join(name), lines.map(|line| line + "\n").collect::<String>());
-            std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::io(&path))
+            std::fs::File::create_new(&path)
+                .and_then(|mut file| file.write_all(text.as_bytes()))
+                .map_err(Error::io(&path))
         };
         let json = |sentence: &Sentence| {
             // The text is ASCII, so its bytes are its code points.
@@ -139,7 +160,11 @@ impl World {
         write("kg.tsv", &mut self.facts.iter().map(|fact| format!("{}\t{}\t{}", fact.head, fact.relation, fact.tail)))?;
         write("corpus.jsonl", &mut self.sentences.iter().map(json))?;
         write("names.tsv", &mut self.names.iter().map(|name| format!("{}\t{}", name.id, name.name)))?;
-        let row = |pair: &Pair| format!("{}\t{}\t{}", pair.head, pair.relations.first().map_or(NA, String::as_str), pair.tail);
-        [("train.tsv", &self.train), ("valid.tsv", &self.valid), ("test.tsv", &self.test)].into_iter().try_for_each(|(name, pairs)| write(name, &mut pairs.iter().map(row)))
+        let row = |pair: &Pair| {
+            format!("{}\t{}\t{}", pair.head, pair.relations.first().map_or(NA, String::as_str), pair.tail)
+        };
+        [("train.tsv", &self.train), ("valid.tsv", &self.valid), ("test.tsv", &self.test)]
+            .into_iter()
+            .try_for_each(|(name, pairs)| write(name, &mut pairs.iter().map(row)))
     }
 }

@@ -29,7 +29,13 @@ pub struct Needs {
 
 impl Default for Needs {
     fn default() -> Self {
-        Self { kinds: PathKind::ALL.into(), entity_rows: true, example_per_relation: true, facts_per_bag: 4, complexity: true }
+        Self {
+            kinds: PathKind::ALL.into(),
+            entity_rows: true,
+            example_per_relation: true,
+            facts_per_bag: 4,
+            complexity: true,
+        }
     }
 }
 
@@ -107,11 +113,16 @@ impl Bags {
     /// Gathers each pair's evidence, in parallel. A pair's bag depends on no other pair.
     pub fn new(graph: &Graph, pairs: &[Pair], search: &PathSearch, stored: Stored, seed: Seed) -> Result<Self> {
         search.check()?;
-        let found: Vec<_> = pairs.par_iter().with_min_len(CHUNK).map(|pair| [graph.entity(&pair.head), graph.entity(&pair.tail)]).collect();
+        let found: Vec<_> = pairs
+            .par_iter()
+            .with_min_len(CHUNK)
+            .map(|pair| [graph.entity(&pair.head), graph.entity(&pair.tail)])
+            .collect();
         let ids = pairs.iter().zip(&found).flat_map(|(pair, &[head, tail])| [(&pair.head, head), (&pair.tail, tail)]);
         let own = Own::new(graph, pairs, ids.clone().filter(|(_, entity)| entity.is_none()).map(|(id, _)| id))?;
         let own_token = |id: &str| graph.token_count() as u32 + own.graph.entity(id).map_or(0, |entity| entity.0);
-        let tokens: Vec<u32> = ids.map(|(id, entity)| entity.map_or_else(|| own_token(id), |entity| entity.0)).collect();
+        let tokens: Vec<u32> =
+            ids.map(|(id, entity)| entity.map_or_else(|| own_token(id), |entity| entity.0)).collect();
         let mut bags = Self {
             graphs: [graph.clone(), own.graph.clone()],
             ends: tokens.as_chunks().0.to_vec(),
@@ -127,9 +138,15 @@ impl Bags {
             for index in range {
                 let (pair, ends) = (&pairs[index], bags.entities(index));
                 let ends = ends[0].zip(ends[1]);
-                let linked = ends.filter(|_| stored == Stored::Everything).map(|(head, tail)| graph.link(head, tail).sentences);
+                let linked =
+                    ends.filter(|_| stored == Stored::Everything).map(|(head, tail)| graph.link(head, tail).sentences);
                 let seed_of_pair = seed.named(&pair.head).named(&pair.tail);
-                sentences.push(bags.choose(&own.sentences[index], linked.unwrap_or_default(), search.max_sentences, seed_of_pair));
+                sentences.push(bags.choose(
+                    &own.sentences[index],
+                    linked.unwrap_or_default(),
+                    search.max_sentences,
+                    seed_of_pair,
+                ));
                 paths.push_with(|paths| {
                     paths.extend(&own.paths[index]);
                     ends.into_iter().for_each(|(head, tail)| searcher.find(head, tail, seed, paths));
@@ -227,7 +244,9 @@ impl Bags {
         let bag = self.get(index);
         let kept = |hidden: &[Hop], hop: &Hop| hidden.iter().all(|other| other.edge() != hop.edge());
         let sentences = hidden.iter().map(|hidden| bag.sentences.iter().copied().filter(move |hop| kept(hidden, hop)));
-        let paths = hidden.iter().map(|hidden| bag.paths.iter().copied().filter(move |path| path.hops().iter().all(|hop| kept(hidden, hop))));
+        let paths = hidden.iter().map(|hidden| {
+            bag.paths.iter().copied().filter(move |path| path.hops().iter().all(|hop| kept(hidden, hop)))
+        });
         let mut copies = Self {
             graphs: self.graphs.clone(),
             ends: vec![self.ends[index]; hidden.len()],
@@ -252,7 +271,8 @@ fn in_chunks<T: Send>(count: usize, work: impl Fn(std::ops::Range<usize>) -> T +
     let size = (count / (8 * rayon::current_num_threads())).clamp(8, CHUNK);
     let starts: Vec<usize> = (0..count).step_by(size).collect();
     for starts in starts.chunks(64 * rayon::current_num_threads()) {
-        let done: Vec<T> = starts.par_iter().with_max_len(1).map(|&start| work(start..count.min(start + size))).collect();
+        let done: Vec<T> =
+            starts.par_iter().with_max_len(1).map(|&start| work(start..count.min(start + size))).collect();
         done.into_iter().for_each(&mut take);
     }
 }

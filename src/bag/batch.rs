@@ -133,7 +133,12 @@ impl Numbering {
 }
 
 impl<'a> Batcher<'a> {
-    pub fn new(bags: &'a Bags, vocabulary: &Vocabulary, main_rows: &'a [u32], feature_rows: &'a HashMap<u32, u32>) -> Self {
+    pub fn new(
+        bags: &'a Bags,
+        vocabulary: &Vocabulary,
+        main_rows: &'a [u32],
+        feature_rows: &'a HashMap<u32, u32>,
+    ) -> Self {
         let own_rows = vocabulary.token_rows(&bags.graphs[1], &bags.graphs[0]);
         Self { bags, table_rows: vocabulary.rows(), main_rows, own_rows, feature_rows }
     }
@@ -194,12 +199,16 @@ impl<'a> Batcher<'a> {
         hops.padded.reserve(40 * distinct.len());
         for &hop in &distinct {
             let (side, hop) = locate(graphs, hop);
-            hops.push_with(|padded| graphs[side].hop_tokens(hop, self.bags.max_tokens, |tokens| padded.extend_from_slice(tokens)));
+            hops.push_with(|padded| {
+                graphs[side].hop_tokens(hop, self.bags.max_tokens, |tokens| padded.extend_from_slice(tokens))
+            });
         }
         let rows = distinct_rows(self.table_rows, |numbering| {
             for (&hop, span) in distinct.iter().zip(&hops.spans) {
                 let rows = [self.main_rows, &self.own_rows][locate(graphs, hop).0];
-                hops.padded[span.start..][..span.len].iter_mut().for_each(|token| *token = numbering.of(rows[*token as usize]));
+                hops.padded[span.start..][..span.len]
+                    .iter_mut()
+                    .for_each(|token| *token = numbering.of(rows[*token as usize]));
             }
         });
         Evidence { rows, hops: Arc::new(hops), items: Arc::new(items), sizes, complexity: Vec::new() }

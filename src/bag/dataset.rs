@@ -44,13 +44,24 @@ impl Dataset {
     pub fn new(graph: Graph, train: Vec<Pair>, mut valid: Vec<Pair>) -> Self {
         let trained: HashSet<u64> = train.iter().map(|pair| pair_key(&pair.head, &pair.tail)).collect();
         valid.retain(|pair| !trained.contains(&pair_key(&pair.head, &pair.tail)));
-        let relations = train.iter().flat_map(|pair| &pair.relations).collect::<BTreeSet<_>>().into_iter().cloned().collect();
-        Self { graph, train, valid, relations, search: PathSearch::default(), stored: Stored::default(), word_vectors: None }
+        let relations =
+            train.iter().flat_map(|pair| &pair.relations).collect::<BTreeSet<_>>().into_iter().cloned().collect();
+        Self {
+            graph,
+            train,
+            valid,
+            relations,
+            search: PathSearch::default(),
+            stored: Stored::default(),
+            word_vectors: None,
+        }
     }
 
     /// A dataset whose validation pairs are a tenth of `pairs`, chosen by a hash of the unordered pair.
     pub fn split(graph: Graph, pairs: Vec<Pair>) -> Self {
-        let held_out = |pair: &Pair| Seed(pair_key(&pair.head, &pair.tail)).named("validation").0.is_multiple_of(Self::VALIDATION_ONE_IN);
+        let held_out = |pair: &Pair| {
+            Seed(pair_key(&pair.head, &pair.tail)).named("validation").0.is_multiple_of(Self::VALIDATION_ONE_IN)
+        };
         let (valid, train) = pairs.into_iter().partition(held_out);
         Self::new(graph, train, valid)
     }
@@ -73,10 +84,16 @@ impl Dataset {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        Error::unless_within("the number of target relations", self.relations.len().max(1), 1..=limits::TARGET_RELATIONS)?;
+        Error::unless_within(
+            "the number of target relations",
+            self.relations.len().max(1),
+            1..=limits::TARGET_RELATIONS,
+        )?;
         let taught: HashSet<&String> = self.train.iter().flat_map(|pair| &pair.relations).collect();
         if taught.is_empty() || self.relations.is_empty() {
-            return Err(Error::Data("no training pair has a relation other than NA, so there is nothing to learn".into()));
+            return Err(Error::Data(
+                "no training pair has a relation other than NA, so there is nothing to learn".into(),
+            ));
         }
         if let Some(missing) = self.relations.iter().find(|relation| !taught.contains(relation)) {
             return Err(Error::Data(format!("no training pair has the relation {missing:?}")));
@@ -84,11 +101,15 @@ impl Dataset {
         if self.relations.iter().collect::<HashSet<_>>().len() < self.relations.len() {
             return Err(Error::Config("a target relation is named twice".into()));
         }
-        let known = |pair: &Pair| !pair.sentences.is_empty() || [&pair.head, &pair.tail].iter().any(|id| self.graph.entity(id).is_some());
+        let known = |pair: &Pair| {
+            !pair.sentences.is_empty() || [&pair.head, &pair.tail].iter().any(|id| self.graph.entity(id).is_some())
+        };
         if !self.train.iter().any(known) {
             let example = self.graph.entities().next().map_or("none", |entity| self.graph.entity_id(entity));
             let id = &self.train[0].head;
-            return Err(Error::Data(format!("the training pairs share no id with the graph: they have {id:?}, and it has {example:?}")));
+            return Err(Error::Data(format!(
+                "the training pairs share no id with the graph: they have {id:?}, and it has {example:?}"
+            )));
         }
         self.search.check()
     }

@@ -53,7 +53,8 @@ impl Own {
         let (mut sentences, mut paths) = (Ragged::default(), Ragged::default());
         for pair in pairs {
             let refuse = |cause: &str| Error::Data(format!("the pair ({:?}, {:?}) has {cause}", pair.head, pair.tail));
-            let found = pair.sentences.iter().map(|_| hop(&of(&pair.head), &of(&pair.tail))).collect::<Option<Vec<_>>>();
+            let found =
+                pair.sentences.iter().map(|_| hop(&of(&pair.head), &of(&pair.tail))).collect::<Option<Vec<_>>>();
             let mut found = found.ok_or_else(|| refuse("a sentence that does not mention both"))?;
             found.sort_unstable();
             found.dedup();

@@ -43,14 +43,20 @@ impl Vocabulary {
         let (mut kinds, mut entities, mut words) = (BTreeSet::new(), Vec::new(), HashMap::<&str, u32>::new());
         for (graph, counts) in bags.graphs.iter().zip(&counts) {
             for entity in graph.entities().filter(|entity| counts[entity.index()] > 0) {
-                if needs.entity_rows { entities.push(graph.entity_id(entity)) } else { kinds.extend(graph.entity_kind(entity)) }
+                if needs.entity_rows {
+                    entities.push(graph.entity_id(entity))
+                } else {
+                    kinds.extend(graph.entity_kind(entity))
+                }
             }
             for (word, count) in graph.lexicon.words.iter().zip(&counts[graph.entity_count()..]) {
                 *words.entry(word).or_default() += count;
             }
         }
-        let pretrained: Vec<String> = vectors.iter().flat_map(|vectors| &vectors.words).map(|word| word.to_lowercase()).collect();
-        let mut words: Vec<&str> = words.into_iter().filter(|&(_, count)| count >= MIN_WORD_COUNT).map(|(word, _)| word).collect();
+        let pretrained: Vec<String> =
+            vectors.iter().flat_map(|vectors| &vectors.words).map(|word| word.to_lowercase()).collect();
+        let mut words: Vec<&str> =
+            words.into_iter().filter(|&(_, count)| count >= MIN_WORD_COUNT).map(|(word, _)| word).collect();
         words.extend(pretrained.iter().map(String::as_str));
         let sorted = |mut texts: Vec<&str>| {
             texts.par_sort_unstable();
@@ -59,8 +65,14 @@ impl Vocabulary {
         };
         let mut features = HashMap::<u32, u32>::new();
         bags.features.values().iter().for_each(|feature| *features.entry(feature.key).or_default() += 1);
-        let features: BTreeSet<u32> = features.into_iter().filter(|&(_, count)| count >= MIN_FEATURE_COUNT).map(|(key, _)| key).collect();
-        Self { kinds: Strings::from_iter(kinds), entities: sorted(entities), words: sorted(words), features: Array::from_iter(features) }
+        let features: BTreeSet<u32> =
+            features.into_iter().filter(|&(_, count)| count >= MIN_FEATURE_COUNT).map(|(key, _)| key).collect();
+        Self {
+            kinds: Strings::from_iter(kinds),
+            entities: sorted(entities),
+            words: sorted(words),
+            features: Array::from_iter(features),
+        }
     }
 
     /// The number of rows in a table of words and entities.
@@ -107,7 +119,9 @@ impl Vocabulary {
     pub(crate) fn pretrained<'a>(&self, vectors: &'a WordVectors) -> Vec<(u32, &'a [f32])> {
         let mut seen = HashSet::new();
         let all = vectors.words.iter().zip(vectors.values.chunks(vectors.width.max(1)));
-        all.filter_map(|(word, vector)| Some((self.word(&word.to_lowercase())?, vector))).filter(|(row, _)| seen.insert(*row)).collect()
+        all.filter_map(|(word, vector)| Some((self.word(&word.to_lowercase())?, vector)))
+            .filter(|(row, _)| seen.insert(*row))
+            .collect()
     }
 }
 

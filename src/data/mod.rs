@@ -1,25 +1,25 @@
 //! Facts, sentences, mentions and names; tokenising and linking.
 
-pub mod limits;
-mod records;
 mod array;
 mod builders;
+pub mod limits;
 mod link;
 mod printable;
 mod ragged;
+mod records;
 mod seed;
 mod split;
 mod strings;
 mod tokenize;
 
-pub use records::{Fact, GivenPath, Mention, NA, Name, Pair, PathKind, Sentence, Sink, WordVectors};
 pub(crate) use array::{Array, Column, Columns, Mapped, columns};
+pub(crate) use builders::builders;
 pub use link::{AmbiguousName, Linker};
 pub(crate) use link::{check_mention_count, on_word_boundaries};
 pub use printable::printable;
 pub use ragged::Ragged;
+pub use records::{Fact, GivenPath, Mention, NA, Name, Pair, PathKind, Sentence, Sink, WordVectors};
 pub use seed::Seed;
 pub(crate) use split::{BREAK, split_sentences};
 pub(crate) use strings::{Interner, Strings};
 pub(crate) use tokenize::Tokenizer;
-pub(crate) use builders::builders;

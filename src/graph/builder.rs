@@ -138,11 +138,15 @@ impl GraphBuilder {
         within_limit("tokens", corpus.tokens.values().len().max(entities.len() + words.strings.len()))?;
         within_limit("hops", 2 * (facts.len() + corpus.edges.len()))?;
 
-        let names = Names::new(&self.names, first_mentions(&corpus, entities.len()).map(|(entity, text)| (entities.get(entity), text)));
+        let names = Names::new(
+            &self.names,
+            first_mentions(&corpus, entities.len()).map(|(entity, text)| (entities.get(entity), text)),
+        );
         let (mut relation_tokens, mut tokenizer) = (Ragged::default(), Tokenizer::default());
         for code in relations.iter() {
             let name = names.first(code).unwrap_or(code);
-            relation_tokens.push_with(|tokens| tokenizer.split(name, |word| tokens.push(first_word + words.intern(word))));
+            relation_tokens
+                .push_with(|tokens| tokenizer.split(name, |word| tokens.push(first_word + words.intern(word))));
         }
         let (words, mut word_tokens) = words.sorted();
         word_tokens.iter_mut().for_each(|place| *place += first_word);
@@ -157,7 +161,11 @@ impl GraphBuilder {
 /// Each mentioned entity's index, with the text of its first mention.
 fn first_mentions(corpus: &Corpus, entities: usize) -> impl Iterator<Item = (usize, &str)> {
     let mut seen = vec![false; entities];
-    let all = corpus.mentions.iter().enumerate().flat_map(|(sentence, row)| row.iter().map(move |mention| (sentence, mention)));
+    let all = corpus
+        .mentions
+        .iter()
+        .enumerate()
+        .flat_map(|(sentence, row)| row.iter().map(move |mention| (sentence, mention)));
     all.filter(move |(_, mention)| !std::mem::replace(&mut seen[mention.entity.index()], true))
         .map(|(sentence, mention)| (mention.entity.index(), &corpus.texts.get(sentence)[mention.span()]))
 }

@@ -131,7 +131,10 @@ impl Corpus {
 /// Replaces each word token by its entry in `new`, leaving entities as they are.
 pub(super) fn renumber_words(tokens: &mut [u32], entities: u32, new: &[u32]) {
     tokens.par_chunks_mut(1 << 16).for_each(|tokens| {
-        tokens.iter_mut().filter(|token| **token >= entities).for_each(|token| *token = new[(*token - entities) as usize]);
+        tokens
+            .iter_mut()
+            .filter(|token| **token >= entities)
+            .for_each(|token| *token = new[(*token - entities) as usize]);
     });
 }
 

@@ -77,7 +77,10 @@ impl Path {
 pub(crate) enum Edge {
     Fact(Triple),
     /// `ends` are token places: where the hop starts, then where it ends.
-    Text { sentence: usize, ends: [usize; 2] },
+    Text {
+        sentence: usize,
+        ends: [usize; 2],
+    },
 }
 
 impl Graph {

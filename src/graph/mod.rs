@@ -16,8 +16,8 @@ use hashbrown::HashSet;
 
 pub use builder::GraphBuilder;
 pub(crate) use corpus::{Corpus, StoredMention, TextEdge};
-pub use hop::{Hop, MAX_HOPS, Path};
 pub(crate) use hop::Edge;
+pub use hop::{Hop, MAX_HOPS, Path};
 pub use links::Link;
 use links::Links;
 use names::Names;
@@ -228,7 +228,8 @@ impl Graph {
 
     /// Whether the knowledge graph holds this fact.
     pub fn has_fact(&self, head: &str, relation: &str, tail: &str) -> bool {
-        let triple = || Some(Triple { head: self.entity(head)?, relation: self.relation(relation)?, tail: self.entity(tail)? });
+        let triple =
+            || Some(Triple { head: self.entity(head)?, relation: self.relation(relation)?, tail: self.entity(tail)? });
         triple().is_some_and(|triple| self.facts.binary_search(&triple).is_ok())
     }
 

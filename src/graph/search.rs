@@ -122,7 +122,8 @@ impl<'a> Searcher<'a> {
                     break;
                 }
                 let mut links = [Link::default(); MAX_HOPS];
-                (0..route.steps).for_each(|step| links[step] = graph.link_at(route.entities[step], route.places[step] as usize));
+                (0..route.steps)
+                    .for_each(|step| links[step] = graph.link_at(route.entities[step], route.places[step] as usize));
                 // Looked up from the far end, whose lists are in cache.
                 links[route.steps] = graph.link(end, route.last());
                 found.draw(&links[..hops], flipped, &mut seed);
@@ -158,7 +159,15 @@ impl<'a> Searcher<'a> {
     }
 
     /// Extends `route` by at most `limit` of the neighbours in `span` that also neighbour `end`.
-    fn arrive(&mut self, route: Route, span: Range<usize>, end: EntityId, limit: usize, seed: &mut Seed, routes: &mut Vec<Route>) {
+    fn arrive(
+        &mut self,
+        route: Route,
+        span: Range<usize>,
+        end: EntityId,
+        limit: usize,
+        seed: &mut Seed,
+        routes: &mut Vec<Route>,
+    ) {
         let all = self.graph.neighbours(route.last());
         let (near, goal) = (&all[span.clone()], self.graph.neighbours(end));
         self.hits.clear();
@@ -174,7 +183,8 @@ impl<'a> Searcher<'a> {
             }
             self.hits.truncate(count);
         } else {
-            self.hits.extend((0..).zip(near).filter(|(_, entity)| goal.binary_search(entity).is_ok()).map(|(at, _)| at));
+            self.hits
+                .extend((0..).zip(near).filter(|(_, entity)| goal.binary_search(entity).is_ok()).map(|(at, _)| at));
         }
         self.hits.retain(|&at| !route.visits(near[at as usize]));
         seed.keep(&mut self.hits, limit);

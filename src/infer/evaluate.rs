@@ -100,7 +100,13 @@ impl Serialize for Evaluation {
         let mut map = serializer.serialize_map(None)?;
         self.measures().iter().try_for_each(|(name, value)| map.serialize_entry(name, value))?;
         let left_out = if self.overlap == Overlap::Exclude { self.overlapping } else { 0 };
-        let counts = [("pairs", self.pairs), ("facts", self.ranking.facts()), ("paths", self.paths), ("overlapping", self.overlapping), ("left_out", left_out)];
+        let counts = [
+            ("pairs", self.pairs),
+            ("facts", self.ranking.facts()),
+            ("paths", self.paths),
+            ("overlapping", self.overlapping),
+            ("left_out", left_out),
+        ];
         counts.iter().try_for_each(|(name, count)| map.serialize_entry(name, count))?;
         map.serialize_entry("unseen_relations", &self.unseen_relations)?;
         map.end()
@@ -117,7 +123,9 @@ impl<A: Architecture> Extractor<A> {
             _ => pairs.into(),
         };
         if pairs.iter().all(|pair| pair.relations.is_empty()) {
-            let left_out = format!(" once the {overlapping} that the model was trained on are left out (--keep-overlap keeps them)");
+            let left_out = format!(
+                " once the {overlapping} that the model was trained on are left out (--keep-overlap keeps them)"
+            );
             let cause = if overlapping > 0 && overlap == Overlap::Exclude { &left_out } else { "" };
             return Err(Error::Data(format!("there is nothing to find: no pair has a relation other than NA{cause}")));
         }

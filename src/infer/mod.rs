@@ -4,7 +4,7 @@ mod evaluate;
 mod predict;
 mod scorer;
 
-pub use evaluate::{Evaluation, Overlap};
 pub(crate) use evaluate::Gold;
+pub use evaluate::{Evaluation, Overlap};
 pub use predict::{Prediction, Predictions, Support};
 pub(crate) use scorer::Scorer;

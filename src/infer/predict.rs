@@ -61,7 +61,12 @@ impl<'a> Predictions<'a> {
     /// Each pair with each relation.
     pub fn iter(&self) -> impl Iterator<Item = Prediction<'a>> {
         self.pairs.iter().enumerate().flat_map(move |(index, Pair { head, tail, .. })| {
-            self.relations.iter().zip(self.of(index)).map(move |(relation, &score)| Prediction { head, relation, tail, score })
+            self.relations.iter().zip(self.of(index)).map(move |(relation, &score)| Prediction {
+                head,
+                relation,
+                tail,
+                score,
+            })
         })
     }
 }
@@ -77,7 +82,8 @@ impl<A: Architecture> Extractor<A> {
 
     /// [`predict`](Self::predict), with a choice of which stored evidence joins the pairs' own.
     pub fn predict_with<'a>(&'a self, pairs: &'a [Pair], stored: Stored) -> Result<Predictions<'a>> {
-        let (mut scores, mut support) = (Vec::with_capacity(pairs.len() * self.relations().len()), Vec::with_capacity(pairs.len()));
+        let (mut scores, mut support) =
+            (Vec::with_capacity(pairs.len() * self.relations().len()), Vec::with_capacity(pairs.len()));
         for pairs in pairs.chunks(BLOCK) {
             let bags = rayon::scope(|_| self.parts.bags(pairs, stored))?;
             scores.extend(self.score(&bags, |index| &pairs[index])?);
@@ -94,9 +100,13 @@ impl<A: Architecture> Extractor<A> {
     /// `[bags, relations]`, calibrated. `pair` gives each bag's pair.
     pub(super) fn score<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Result<Vec<f64>> {
         // Inside the pool, where handing work to another thread needs no system call.
-        let mut scores = rayon::scope(|_| self.parts.scorer(bags).probabilities(&self.members, |index| self.parts.judge(pair(index))));
+        let mut scores = rayon::scope(|_| {
+            self.parts.scorer(bags).probabilities(&self.members, |index| self.parts.judge(pair(index)))
+        });
         if !scores.iter().all(|score| score.is_finite()) {
-            return Err(Error::Data("the model gives scores that are not numbers; train it again with a lower learning rate".into()));
+            return Err(Error::Data(
+                "the model gives scores that are not numbers; train it again with a lower learning rate".into(),
+            ));
         }
         if let Some(calibration) = self.parts.description.calibration {
             scores.par_iter_mut().with_min_len(1 << 14).for_each(|score| *score = calibration.apply(*score));

@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
+use crate::Result;
 use crate::bag::{Bags, Batcher, Needs, Selection, Stored, pair_key};
 use crate::data::Pair;
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
 use crate::store::Parts;
-use crate::Result;
 
 /// Sentences and paths in one batch. A hop is encoded once for each batch that uses it; larger
 /// batches would encode fewer, but their tables would no longer stay in cache.
@@ -64,7 +64,9 @@ impl Scorer<'_> {
             batches.last_mut().into_iter().for_each(|(_, indices)| indices.push(index));
             items += 4 + bags.get(index).sentences.len() + self.selection().paths(bags.get(index).paths).count();
         }
-        let score = |(judge, indices): &(Option<usize>, Vec<usize>)| self.batch(judge.map_or(members, |judge| &members[judge..=judge]), indices);
+        let score = |(judge, indices): &(Option<usize>, Vec<usize>)| {
+            self.batch(judge.map_or(members, |judge| &members[judge..=judge]), indices)
+        };
         let mut probabilities = vec![0.0; bags.len() * self.relations];
         for batches in batches.chunks(32 * rayon::current_num_threads()) {
             let scored: Vec<Vec<f64>> = batches.par_iter().with_max_len(1).map(score).collect();
@@ -78,7 +80,8 @@ impl Scorer<'_> {
 
     fn batch<M: RelationModel>(&self, members: &[M], indices: &[usize]) -> Vec<f64> {
         let batch = self.batcher.batch(indices, self.selection());
-        let each: Vec<Vec<f32>> = members.par_iter().map(|member| floats(member.forward(&batch, &Pass::inference()).logits)).collect();
+        let each: Vec<Vec<f32>> =
+            members.par_iter().map(|member| floats(member.forward(&batch, &Pass::inference()).logits)).collect();
         let mean = |at: usize| each.iter().map(|logits| logits[at]).sum::<f32>() / members.len() as f32;
         let logits: Vec<f32> = (0..each[0].len()).map(mean).collect();
         let mut probabilities = vec![0.0; indices.len() * self.relations];

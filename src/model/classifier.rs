@@ -31,7 +31,10 @@ impl RelationClassifierConfig {
 
     /// Builds the module.
     pub fn init(&self, seed: Seed, device: &Device) -> RelationClassifier {
-        RelationClassifier { output: Dense::new(self.inputs, self.classes, Activation::Identity, seed, device), config: self.clone() }
+        RelationClassifier {
+            output: Dense::new(self.inputs, self.classes, Activation::Identity, seed, device),
+            config: self.clone(),
+        }
     }
 }
 

@@ -91,7 +91,8 @@ impl HopEncoder for CnnMax {
     }
 
     fn encode(&self, tables: &Tables, evidence: &Evidence, pass: &Pass) -> Tensor<2> {
-        let (words, positions) = (pass.rows(&tables.tokens, &evidence.rows), [tables.from_start.val(), tables.from_end.val()]);
+        let (words, positions) =
+            (pass.rows(&tables.tokens, &evidence.rows), [tables.from_start.val(), tables.from_end.val()]);
         ops::conv_max(words, positions, self.weight.val(), &evidence.hops, self.pooling)
     }
 

@@ -49,7 +49,11 @@ pub struct Dense {
 impl Dense {
     /// A layer with a random weight and a bias of zero.
     pub fn new(inputs: usize, outputs: usize, activation: Activation, seed: Seed, device: &Device) -> Self {
-        Self { weight: weight(inputs, outputs, seed, device), bias: normal([1, outputs], 0.0, seed, device), activation }
+        Self {
+            weight: weight(inputs, outputs, seed, device),
+            bias: normal([1, outputs], 0.0, seed, device),
+            activation,
+        }
     }
 
     /// # Shapes

@@ -85,9 +85,14 @@ impl Architecture for PaperConfig {
             kg: TransEConfig::new(blueprint.kg_relations, width).with_loss(self.kg_loss).init(seed.named("kg"), device),
             sentence_encoder: encoder.init(seed.named("sentences"), device),
             path_encoder: encoder.with_places(MAX_HOPS).init(seed.named("paths"), device),
-            attention: BagAttentionConfig::new(filters, width).with_activation(self.attention_activation).init(seed.named("attention"), device),
+            attention: BagAttentionConfig::new(filters, width)
+                .with_activation(self.attention_activation)
+                .init(seed.named("attention"), device),
             ranking: self.ranking.as_ref().map(ComplexityRankedAttentionConfig::init),
-            classifier: classifier.with_dropout(self.dropout).with_class_weights(class_weights).init(seed.named("classifier"), device),
+            classifier: classifier
+                .with_dropout(self.dropout)
+                .with_class_weights(class_weights)
+                .init(seed.named("classifier"), device),
         })
     }
 

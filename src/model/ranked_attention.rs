@@ -51,9 +51,16 @@ impl ComplexityRankedAttention {
     /// # Shapes
     /// - paths: `[paths, width]`
     /// - queries: `[bags, query width]`
-    pub fn forward(&self, attention: &BagAttention, paths: Tensor<2>, queries: Tensor<2>, evidence: &Evidence) -> Attended {
+    pub fn forward(
+        &self,
+        attention: &BagAttention,
+        paths: Tensor<2>,
+        queries: Tensor<2>,
+        evidence: &Evidence,
+    ) -> Attended {
         let [per_token, per_distinct] = self.config.weights;
-        let complexity = |&[tokens, distinct]: &[u32; 2]| per_token * f64::from(tokens) + per_distinct * f64::from(distinct);
+        let complexity =
+            |&[tokens, distinct]: &[u32; 2]| per_token * f64::from(tokens) + per_distinct * f64::from(distinct);
         let complexity: Vec<f64> = evidence.complexity.iter().map(complexity).collect();
         attention.forward_groups(paths, queries, &self.groups(&evidence.sizes, &complexity))
     }

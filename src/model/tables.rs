@@ -45,16 +45,22 @@ impl TablesConfig {
         Error::unless_within("the width of word vectors", width, 1..=4096)?;
         Error::unless_within("the width of position vectors", self.position_width, 1..=4096)?;
         if let Some((_, vector)) = pretrained.iter().find(|(_, vector)| vector.len() != width) {
-            return Err(Error::Config(format!("the word vectors have width {}, but the model's have {width}", vector.len())));
+            return Err(Error::Config(format!(
+                "the word vectors have width {}, but the model's have {width}",
+                vector.len()
+            )));
         }
         let table = |label: &str| {
             let pretrained = pretrained.clone();
             normal_with([blueprint.rows, width], DEVIATION, seed.named(label), device, move |values| {
                 values.iter_mut().take(Vocabulary::UNKNOWN_ROWS * width).for_each(|value| *value = 0.0);
-                pretrained.iter().for_each(|(row, vector)| values[*row as usize * width..][..width].copy_from_slice(vector));
+                pretrained
+                    .iter()
+                    .for_each(|(row, vector)| values[*row as usize * width..][..width].copy_from_slice(vector));
             })
         };
-        let positions = |label| normal([2 * blueprint.max_tokens + 1, self.position_width], DEVIATION, seed.named(label), device);
+        let positions =
+            |label| normal([2 * blueprint.max_tokens + 1, self.position_width], DEVIATION, seed.named(label), device);
         Ok(Tables {
             tokens: table("tokens"),
             entities: self.separate_entities.then(|| table("entities")),

@@ -51,7 +51,11 @@ impl TransEConfig {
 
     /// Builds the module.
     pub fn init(&self, seed: Seed, device: &Device) -> TransE {
-        TransE { relations: normal([self.relations.max(1), self.width], DEVIATION, seed, device), bias: self.bias, loss: self.loss }
+        TransE {
+            relations: normal([self.relations.max(1), self.width], DEVIATION, seed, device),
+            bias: self.bias,
+            loss: self.loss,
+        }
     }
 }
 

@@ -33,7 +33,11 @@ impl Groups {
             Some(*end)
         });
         let starts: Arc<[usize]> = std::iter::once(0).chain(ends).collect();
-        assert!(starts[sizes.len()] == members.len() && (1..=32).contains(&count), "{count} groups of {} items", members.len());
+        assert!(
+            starts[sizes.len()] == members.len() && (1..=32).contains(&count),
+            "{count} groups of {} items",
+            members.len()
+        );
         Self { starts, members: members.into(), count }
     }
 
@@ -84,7 +88,10 @@ pub(super) struct AttentionWeights(pub Groups);
 
 impl Operation<2> for AttentionWeights {
     fn shape(&self, [keys, queries]: [[usize; 2]; 2]) -> [usize; 2] {
-        assert!(keys[0] == self.0.members.len() && queries == [self.0.bags(), keys[1]], "keys {keys:?}, queries {queries:?}");
+        assert!(
+            keys[0] == self.0.members.len() && queries == [self.0.bags(), keys[1]],
+            "keys {keys:?}, queries {queries:?}"
+        );
         [keys[0], self.0.count]
     }
 
@@ -93,8 +100,10 @@ impl Operation<2> for AttentionWeights {
         let owners = indices(groups.owners(), &device);
         let inside = (0..items).flat_map(|item| (0..groups.count).map(move |group| f32::from(groups.has(group, item))));
         let inside = matrix(inside.collect(), [items, groups.count], &device);
-        let scores = (keys * queries.select(0, owners.clone())).sum_dim(1) * inside.clone() + (inside.clone() - 1.0) * 1e30;
-        let ranges = (0..groups.bags()).map(|bag| Some(groups.items(bag)).filter(|range| !range.is_empty()).unwrap_or(0..1));
+        let scores =
+            (keys * queries.select(0, owners.clone())).sum_dim(1) * inside.clone() + (inside.clone() - 1.0) * 1e30;
+        let ranges =
+            (0..groups.bags()).map(|bag| Some(groups.items(bag)).filter(|range| !range.is_empty()).unwrap_or(0..1));
         let peaks = plain_maxima(scores.clone().detach(), &ranges.collect::<Vec<_>>());
         let powers = (scores - peaks.select(0, owners.clone())).exp();
         powers.clone() * inside / plain_sums(powers, groups.owners(), groups.bags()).select(0, owners)

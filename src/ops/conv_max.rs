@@ -41,7 +41,13 @@ impl Pooling {
 /// - positions: each `[2 * reach + 1, position width]`
 /// - weight: `[window * (word width + 2 * position width), filters]`, with an odd window
 /// - output: `[sequences, pieces * filters]`
-pub fn conv_max(words: Tensor<2>, positions: [Tensor<2>; 2], weight: Tensor<2>, sequences: &Arc<Sequences>, pooling: Pooling) -> Tensor<2> {
+pub fn conv_max(
+    words: Tensor<2>,
+    positions: [Tensor<2>; 2],
+    weight: Tensor<2>,
+    sequences: &Arc<Sequences>,
+    pooling: Pooling,
+) -> Tensor<2> {
     let [from_start, from_end] = positions;
     apply(ConvMax { sequences: sequences.clone(), pieces: pooling.pieces() }, [words, from_start, from_end, weight])
 }

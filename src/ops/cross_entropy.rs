@@ -24,7 +24,10 @@ pub(super) struct CrossEntropy {
 
 impl Operation<1> for CrossEntropy {
     fn shape(&self, [[rows, width]]: [[usize; 2]; 1]) -> [usize; 2] {
-        assert!(rows == self.classes.len() && self.classes.iter().all(|&class| (class as usize) < width), "a class for each row");
+        assert!(
+            rows == self.classes.len() && self.classes.iter().all(|&class| (class as usize) < width),
+            "a class for each row"
+        );
         [rows, 1]
     }
 

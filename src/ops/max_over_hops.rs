@@ -17,7 +17,12 @@ use crate::data::Ragged;
 /// - places: `[places, width]`
 /// - items: for each item, one or more rows of `hops`
 /// - output: `[items, width]`
-pub fn max_over_hops(hops: Tensor<2>, places: Tensor<2>, items: &Arc<Ragged<u32>>, activation: Activation) -> Tensor<2> {
+pub fn max_over_hops(
+    hops: Tensor<2>,
+    places: Tensor<2>,
+    items: &Arc<Ragged<u32>>,
+    activation: Activation,
+) -> Tensor<2> {
     apply(MaxOverHops { items: items.clone(), activation }, [hops, places])
 }
 

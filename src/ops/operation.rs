@@ -52,7 +52,8 @@ pub(super) enum Route {
 impl Route {
     /// `None` where the plain definition must serve.
     pub fn of(tensor: &Tensor<2>) -> Option<Self> {
-        let checkpointed = tensor.gradient_checkpointing_strategy().is_some_and(|strategy| strategy != Default::default());
+        let checkpointed =
+            tensor.gradient_checkpointing_strategy().is_some_and(|strategy| strategy != Default::default());
         if PLAINLY.get() || checkpointed || tensor.dtype() != DType::F32 {
             return None;
         }
@@ -113,7 +114,11 @@ where
 }
 
 /// Runs the kernel and, under autodiff, adds its backward pass to the graph.
-fn record<B: Backend, const N: usize, O: Operation<N>>(operation: O, inputs: [Tensor<2>; N], shape: [usize; 2]) -> Tensor<2>
+fn record<B: Backend, const N: usize, O: Operation<N>>(
+    operation: O,
+    inputs: [Tensor<2>; N],
+    shape: [usize; 2],
+) -> Tensor<2>
 where
     DispatchTensor: DispatchKindConversion<B> + DispatchKindConversion<Autodiff<B>>,
 {
@@ -123,7 +128,8 @@ where
     if !tracked {
         return output;
     }
-    let nodes = inputs.map(|input| input.autodiff().try_into_primitive::<Autodiff<B>>().expect("inputs share a device").node());
+    let nodes =
+        inputs.map(|input| input.autodiff().try_into_primitive::<Autodiff<B>>().expect("inputs share a device").node());
     let primitive = output.clone().try_into_primitive::<B>().expect("made on this backend");
     let step = Backward::<B, N>::prepare::<NoCheckpointing>(Step::<N, O>(std::marker::PhantomData), nodes);
     Tensor::from_primitive::<Autodiff<B>>(match step.compute_bound().stateful() {

@@ -54,15 +54,19 @@ pub(crate) fn update(values: Tensor<2>, moments: Moments, gradient: Gradient, ru
     distinct.sort_unstable();
     distinct.dedup();
     let places = all.iter().map(|row| distinct.partition_point(|other| other < row));
-    let gradient = plain_sums(Tensor::cat(lookups.into_iter().map(|(_, gradient)| gradient).collect(), 0), places, distinct.len());
+    let gradient =
+        plain_sums(Tensor::cat(lookups.into_iter().map(|(_, gradient)| gradient).collect(), 0), places, distinct.len());
     let rows = indices(distinct.iter().map(|&row| row as usize), &values.device());
     let read = |table: &Tensor<2>| table.clone().select(0, rows.clone());
     let write = |table: Tensor<2>, new: Tensor<2>| {
         let change = new - read(&table);
         table.select_assign(0, rows.clone(), change, IndexingUpdateOp::Add)
     };
-    let (new_values, new_moments) = plain_step(read(&values), moments.as_ref().map(|both| both.each_ref().map(read)), gradient, rule);
-    let moments = moments.zip(new_moments).map(|([mean, square], [new_mean, new_square])| [write(mean, new_mean), write(square, new_square)]);
+    let (new_values, new_moments) =
+        plain_step(read(&values), moments.as_ref().map(|both| both.each_ref().map(read)), gradient, rule);
+    let moments = moments
+        .zip(new_moments)
+        .map(|([mean, square], [new_mean, new_square])| [write(mean, new_mean), write(square, new_square)]);
     (write(values, new_values), moments)
 }
 

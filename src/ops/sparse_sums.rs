@@ -27,7 +27,10 @@ impl SparseSums {
     /// The same matrix by column: for each of `keys`, the rows that use it.
     pub fn transposed(&self, keys: usize) -> Ragged<Feature> {
         let rows = (0..).zip(self.0.iter());
-        Ragged::grouped(keys, rows.flat_map(|(key, row)| row.iter().map(move |entry| (entry.key as usize, Feature { key, ..*entry }))))
+        Ragged::grouped(
+            keys,
+            rows.flat_map(|(key, row)| row.iter().map(move |entry| (entry.key as usize, Feature { key, ..*entry }))),
+        )
     }
 }
 
@@ -40,6 +43,10 @@ impl Operation<1> for SparseSums {
         let (entries, device) = (self.0.values(), vectors.device());
         let values = matrix(entries.iter().map(|entry| entry.value).collect(), [entries.len(), 1], &device);
         let weighted = vectors.select(0, indices(entries.iter().map(|entry| entry.key as usize), &device)) * values;
-        plain_sums(weighted, self.0.iter().enumerate().flat_map(|(row, entries)| entries.iter().map(move |_| row)), self.0.len())
+        plain_sums(
+            weighted,
+            self.0.iter().enumerate().flat_map(|(row, entries)| entries.iter().map(move |_| row)),
+            self.0.len(),
+        )
     }
 }

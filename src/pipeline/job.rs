@@ -48,7 +48,15 @@ pub struct Job {
 impl Job {
     /// The default model on these inputs.
     pub fn new(inputs: Inputs) -> Self {
-        Self { inputs, train: None, valid: None, relations: Vec::new(), word_vectors: None, recipe: Recipe::default(), existing: Existing::Refuse }
+        Self {
+            inputs,
+            train: None,
+            valid: None,
+            relations: Vec::new(),
+            word_vectors: None,
+            recipe: Recipe::default(),
+            existing: Existing::Refuse,
+        }
     }
 
     builders! {
@@ -86,7 +94,10 @@ impl Job {
         let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
         match self.existing {
             Existing::Refuse if unfinished && !finished => {
-                return Err(Error::store(folder, "holds an unfinished run; pass --resume to continue it, or --overwrite to start again"));
+                return Err(Error::store(
+                    folder,
+                    "holds an unfinished run; pass --resume to continue it, or --overwrite to start again",
+                ));
             }
             Existing::Resume if unfinished || finished => {}
             Existing::Refuse | Existing::Resume => Manifest::require_vacant(folder)?,

@@ -66,7 +66,8 @@ named! {
 
 impl Variant {
     /// The six rows of the paper's Table 2.
-    pub const PAPER: [Self; 6] = [Self::Sent, Self::SentKg, Self::SentUg, Self::Pretrain, Self::Ranking, Self::RankingPretrain];
+    pub const PAPER: [Self; 6] =
+        [Self::Sent, Self::SentKg, Self::SentUg, Self::Pretrain, Self::Ranking, Self::RankingPretrain];
 }
 
 named! {
@@ -191,7 +192,8 @@ impl Recipe {
 
     /// The model's settings.
     pub fn architecture(&self) -> Builtin {
-        let (usual, ranking, tables) = (PaperConfig::default(), ComplexityRankedAttentionConfig::default(), TablesConfig::default());
+        let (usual, ranking, tables) =
+            (PaperConfig::default(), ComplexityRankedAttentionConfig::default(), TablesConfig::default());
         let ranks = matches!(self.variant, Variant::Ranking | Variant::RankingPretrain);
         Builtin::Paper(PaperConfig {
             kinds: match self.variant {
@@ -199,11 +201,18 @@ impl Recipe {
                 Variant::SentKg => vec![PathKind::Kg],
                 _ => usual.kinds,
             },
-            ranking: ranks.then(|| ComplexityRankedAttentionConfig { top: self.preset(30, 50).unwrap_or(ranking.top), ..ranking }),
+            ranking: ranks.then(|| ComplexityRankedAttentionConfig {
+                top: self.preset(30, 50).unwrap_or(ranking.top),
+                ..ranking
+            }),
             tables: TablesConfig { width: self.width.unwrap_or(tables.width), ..tables },
             filters: self.filters.or(self.preset(230, 100)).unwrap_or(usual.filters),
             activation: if self.departs(Departure::Relu) { Activation::Relu } else { usual.activation },
-            attention_activation: if self.departs(Departure::LinearAttention) { Activation::Identity } else { usual.attention_activation },
+            attention_activation: if self.departs(Departure::LinearAttention) {
+                Activation::Identity
+            } else {
+                usual.attention_activation
+            },
             kg_loss: if self.departs(Departure::Hinge) { KgLoss::Hinge { margin: 1.0 } } else { usual.kg_loss },
             class_weight_power: if self.departs(Departure::ClassWeights) { -0.05 } else { usual.class_weight_power },
             ..usual
@@ -215,13 +224,18 @@ impl Recipe {
         let epochs = self.epochs.or(self.preset(50, 100)).unwrap_or(20);
         let pretraining = self.pretrain_epochs.or(self.preset(50, 50)).unwrap_or(1);
         let usual = match self.variant {
-            Variant::Pretrain | Variant::RankingPretrain if self.departs(Departure::Interleaved) => Curriculum::interleaved(pretraining, epochs),
+            Variant::Pretrain | Variant::RankingPretrain if self.departs(Departure::Interleaved) => {
+                Curriculum::interleaved(pretraining, epochs)
+            }
             Variant::Pretrain | Variant::RankingPretrain => Curriculum::pretrained(pretraining, epochs),
             _ => Curriculum::plain(epochs),
         };
         let optimizer = self.optimizer.or(self.preset.map(|_| Optimizer::Sgd)).unwrap_or(usual.optimizer);
         let table_5 = self.preset((0.05, 0.001), (0.02, 0.05)).filter(|_| optimizer == Optimizer::Sgd);
-        let rates = table_5.map(|(text, kg)| Rates::uniform(text).with_kg_weight(kg / text)).or(usual.rates).unwrap_or(optimizer.rates());
+        let rates = table_5
+            .map(|(text, kg)| Rates::uniform(text).with_kg_weight(kg / text))
+            .or(usual.rates)
+            .unwrap_or(optimizer.rates());
         let dense = self.learning_rate.unwrap_or(rates.dense);
         Curriculum {
             optimizer,

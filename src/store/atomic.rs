@@ -32,7 +32,10 @@ pub(super) fn finish(file: NamedTempFile, path: &Path) -> std::io::Result<()> {
 }
 
 /// Replaces the file at `path` by what `write` writes. If that fails, on a full disk for one, `path` stays as it was.
-pub fn write_atomically(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+pub fn write_atomically(
+    path: impl AsRef<Path>,
+    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
     let path = path.as_ref();
     let attempt = || {
         let mut writer = BufWriter::new(begin(parent(path))?);

@@ -23,7 +23,8 @@ impl Calibration {
 
     /// Fits `(probability, is right)` examples by Newton's method.
     pub fn fit(examples: impl Iterator<Item = (f64, bool)>) -> Self {
-        let examples: Vec<_> = examples.filter(|&(score, _)| score > Self::FLOOR).map(|(score, right)| (log_odds(score), right)).collect();
+        let examples: Vec<_> =
+            examples.filter(|&(score, _)| score > Self::FLOOR).map(|(score, right)| (log_odds(score), right)).collect();
         let mut line = Self::NONE;
         for _ in 0..50 {
             let mut gradient = [Self::PRIOR * (line.slope - 1.0), Self::PRIOR * line.shift];

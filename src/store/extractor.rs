@@ -132,7 +132,8 @@ impl<A: Architecture> Extractor<A> {
 
     /// Opens a saved model. Its graph is mapped into memory, not read, so processes share one copy.
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
-        let (description, [data, file]): (Description<A>, _) = Manifest::Model.open(folder.as_ref(), ["data", "weights"])?;
+        let (description, [data, file]): (Description<A>, _) =
+            Manifest::Model.open(folder.as_ref(), ["data", "weights"])?;
         let (weights, device) = (Weights::read(&file)?, device.clone().without_autodiff());
         let member = |index: usize| {
             let model = description.architecture.init(&description.blueprint, description.seed, &device)?;
@@ -159,7 +160,10 @@ impl<A: Architecture> Extractor<A> {
 
     fn weights(&self) -> Weights {
         let mut weights = Weights::default();
-        self.members.iter().enumerate().for_each(|(index, member)| weights.insert_module(&format!("member{index}"), member));
+        self.members
+            .iter()
+            .enumerate()
+            .for_each(|(index, member)| weights.insert_module(&format!("member{index}"), member));
         weights
     }
 }

@@ -43,7 +43,10 @@ impl<'a> Blob<'a> {
         let mut columns = Vec::new();
         value.list(name, &mut columns);
         self.0.extend(columns.into_iter().map(|column| {
-            let (dtype, size) = [(Dtype::U64, 8), (Dtype::U32, 4)].into_iter().find(|&(_, size)| size == column.alignment).unwrap_or((Dtype::U8, 1));
+            let (dtype, size) = [(Dtype::U64, 8), (Dtype::U32, 4)]
+                .into_iter()
+                .find(|&(_, size)| size == column.alignment)
+                .unwrap_or((Dtype::U8, 1));
             Entry { name: column.name, dtype, shape: vec![column.bytes.len() / size], bytes: column.bytes.into() }
         }));
         self
@@ -83,7 +86,13 @@ impl Opened {
     /// An array's description and bytes.
     pub fn find(&self, name: &str) -> Option<(&TensorInfo, Mapped)> {
         let info = self.metadata.info(name)?;
-        Some((info, Mapped { file: self.file.clone(), bytes: self.start + info.data_offsets.0..self.start + info.data_offsets.1 }))
+        Some((
+            info,
+            Mapped {
+                file: self.file.clone(),
+                bytes: self.start + info.data_offsets.0..self.start + info.data_offsets.1,
+            },
+        ))
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -91,7 +100,8 @@ impl Opened {
     }
 
     pub fn columns<T: Columns>(&self, name: &str) -> Result<T> {
-        T::map(name, &|name| Some(self.find(name)?.1)).ok_or_else(|| Error::store(&self.path, format!("the arrays of {name} are incomplete")))
+        T::map(name, &|name| Some(self.find(name)?.1))
+            .ok_or_else(|| Error::store(&self.path, format!("the arrays of {name} are incomplete")))
     }
 }
 
@@ -139,7 +149,8 @@ impl Manifest {
     fn owns(self, name: &str) -> bool {
         let parts: Vec<&str> = name.strip_suffix(".safetensors").unwrap_or_default().split('-').collect();
         let is_checksum = |text: &str| text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        name.starts_with(UNFINISHED) || matches!(parts[..], [set, _, checksum] if set == self.name() && is_checksum(checksum))
+        name.starts_with(UNFINISHED)
+            || matches!(parts[..], [set, _, checksum] if set == self.name() && is_checksum(checksum))
     }
 
     pub fn exists(self, folder: &Path) -> bool {
@@ -157,15 +168,26 @@ impl Manifest {
         for entry in std::fs::read_dir(folder).map_err(Error::io(folder))? {
             let entry = entry.map_err(Error::io(folder))?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            if !(Self::Model.owns(&name) || Self::Checkpoint.owns(&name) || entry.path() == Self::Checkpoint.path(folder)) {
-                return Err(Error::store(folder, format!("is not empty (it holds {name:?}); choose another folder, or pass --overwrite")));
+            if !(Self::Model.owns(&name)
+                || Self::Checkpoint.owns(&name)
+                || entry.path() == Self::Checkpoint.path(folder))
+            {
+                return Err(Error::store(
+                    folder,
+                    format!("is not empty (it holds {name:?}); choose another folder, or pass --overwrite"),
+                ));
             }
         }
         Ok(())
     }
 
     /// Replaces this set of files in `folder`.
-    pub fn commit<'a>(self, folder: &Path, content: &impl Serialize, blobs: impl IntoIterator<Item = (&'a str, Blob<'a>)>) -> Result<()> {
+    pub fn commit<'a>(
+        self,
+        folder: &Path,
+        content: &impl Serialize,
+        blobs: impl IntoIterator<Item = (&'a str, Blob<'a>)>,
+    ) -> Result<()> {
         std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
         let mut files = BTreeMap::new();
         for (role, blob) in blobs {
@@ -180,7 +202,8 @@ impl Manifest {
             files.insert(role.to_owned(), attempt().map_err(Error::io(folder))?);
         }
         let keep: Vec<String> = files.iter().map(|(role, sum)| self.file_name(role, sum)).collect();
-        let mut body = serde_json::to_value(Envelope { files, content }).map_err(|cause| Error::store(folder, cause))?;
+        let mut body =
+            serde_json::to_value(Envelope { files, content }).map_err(|cause| Error::store(folder, cause))?;
         let manifest = serde_json::json!({ "format": FORMAT, "checksum": body_checksum(&mut body), "body": body });
         write_atomically(self.path(folder), |out| writeln!(out, "{manifest:#}"))?;
         self.sweep(folder, &keep)
@@ -205,25 +228,45 @@ impl Manifest {
     }
 
     /// Reads the manifest, and maps the files that have these roles.
-    pub fn open<T: DeserializeOwned, const N: usize>(self, folder: &Path, roles: [&str; N]) -> Result<(T, [Opened; N])> {
+    pub fn open<T: DeserializeOwned, const N: usize>(
+        self,
+        folder: &Path,
+        roles: [&str; N],
+    ) -> Result<(T, [Opened; N])> {
         let path = self.path(folder);
         if !path.exists() {
-            let hint = if Self::Checkpoint.exists(folder) { "; its training is unfinished, and --resume continues it" } else { "" };
-            return Err(Error::store(folder, format!("is not a model folder, since it has no {}.json{hint}", self.name())));
+            let hint = if Self::Checkpoint.exists(folder) {
+                "; its training is unfinished, and --resume continues it"
+            } else {
+                ""
+            };
+            return Err(Error::store(
+                folder,
+                format!("is not a model folder, since it has no {}.json{hint}", self.name()),
+            ));
         }
-        let damaged = |path: &Path, cause: &dyn std::fmt::Display| Error::store(path, format!("is damaged or was altered ({cause})"));
+        let damaged = |path: &Path, cause: &dyn std::fmt::Display| {
+            Error::store(path, format!("is damaged or was altered ({cause})"))
+        };
         let text = std::fs::read(&path).map_err(Error::io(&path))?;
-        let mut manifest: BTreeMap<String, Value> = serde_json::from_slice(&text).map_err(|cause| damaged(&path, &cause))?;
+        let mut manifest: BTreeMap<String, Value> =
+            serde_json::from_slice(&text).map_err(|cause| damaged(&path, &cause))?;
         match manifest.get("format").and_then(Value::as_u64) {
             Some(FORMAT) => {}
-            Some(newer @ FORMAT..) => return Err(Error::store(&path, format!("has format {newer}, and this version of ugre reads up to {FORMAT}; upgrade ugre"))),
+            Some(newer @ FORMAT..) => {
+                return Err(Error::store(
+                    &path,
+                    format!("has format {newer}, and this version of ugre reads up to {FORMAT}; upgrade ugre"),
+                ));
+            }
             _ => return Err(damaged(&path, &"it has no format version")),
         }
         let mut body = manifest.remove("body").unwrap_or_default();
         if manifest.get("checksum").and_then(Value::as_str) != Some(&body_checksum(&mut body)) {
             return Err(damaged(&path, &"its checksum does not match"));
         }
-        let other_kind = |cause| Error::store(&path, format!("describes another kind of model than the one asked for ({cause})"));
+        let other_kind =
+            |cause| Error::store(&path, format!("describes another kind of model than the one asked for ({cause})"));
         let Envelope::<T> { files, content } = serde_json::from_value(body).map_err(other_kind)?;
         let open = |role: &&str| {
             let sum = files.get(*role).ok_or_else(|| damaged(&path, &format!("it names no {role} file")))?;

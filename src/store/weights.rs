@@ -76,7 +76,12 @@ impl Weights {
             let values = Array::map(&name, &|_| Some(mapped.clone()))?;
             Some((name, (info.shape.clone(), values)))
         };
-        file.names().into_iter().map(tensor).collect::<Option<_>>().map(Self).ok_or_else(|| Error::store(&file.path, "holds a tensor that is not of floats"))
+        file.names()
+            .into_iter()
+            .map(tensor)
+            .collect::<Option<_>>()
+            .map(Self)
+            .ok_or_else(|| Error::store(&file.path, "holds a tensor that is not of floats"))
     }
 
     pub fn tensor<const D: usize>(&self, name: &str, device: &Device) -> Option<Tensor<D>> {
@@ -94,7 +99,10 @@ impl Weights {
         struct Fill<'a>(&'a Weights, Vec<String>, Option<String>);
         impl VisitParameter for Fill<'_> {
             fn visit<const D: usize>(&mut self, name: String, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-                let stored = self.0.tensor::<D>(&name, &param.lazy_device()).filter(|tensor| tensor.shape() == param.lazy_shape());
+                let stored = self
+                    .0
+                    .tensor::<D>(&name, &param.lazy_device())
+                    .filter(|tensor| tensor.shape() == param.lazy_shape());
                 let Some(tensor) = stored else {
                     self.2 = Some(format!("has no weights of the right shape for {name}"));
                     return param;

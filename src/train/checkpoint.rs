@@ -59,12 +59,19 @@ impl<M: Module> State<M> {
         let mut weights = Weights::default();
         weights.insert_module("model", &self.model);
         self.best.iter().for_each(|best| weights.insert_module("best", best));
-        self.finished.iter().enumerate().for_each(|(index, member)| weights.insert_module(&format!("member{index}"), member));
+        self.finished
+            .iter()
+            .enumerate()
+            .for_each(|(index, member)| weights.insert_module(&format!("member{index}"), member));
         for (name, [mean, square]) in &self.moments {
             weights.insert(format!("mean{name}"), mean.clone());
             weights.insert(format!("square{name}"), square.clone());
         }
-        let content = Content { fingerprint: fingerprint.clone(), finished: self.finished.len(), position: self.position.clone() };
+        let content = Content {
+            fingerprint: fingerprint.clone(),
+            finished: self.finished.len(),
+            position: self.position.clone(),
+        };
         let sound = weights.are_finite();
         if sound {
             Manifest::Checkpoint.commit(folder, &content, [("state", weights.blob())])?;
@@ -78,9 +85,13 @@ impl<M: Module> State<M> {
         let weights = Weights::read(&file)?;
         let model = |prefix: &str| weights.fill(prefix, fresh()?).map_err(|cause| Error::store(&file.path, cause));
         let moment = |kind: &str, name: &str| weights.tensor(&format!("{kind}{name}"), device);
-        let moments = weights.names_after("mean").filter_map(|name| Some((name.into(), [moment("mean", name)?, moment("square", name)?])));
+        let moments = weights
+            .names_after("mean")
+            .filter_map(|name| Some((name.into(), [moment("mean", name)?, moment("square", name)?])));
         Ok(Self {
-            finished: (0..finished).map(|index| Ok(model(&format!("member{index}"))?.valid())).collect::<Result<_>>()?,
+            finished: (0..finished)
+                .map(|index| Ok(model(&format!("member{index}"))?.valid()))
+                .collect::<Result<_>>()?,
             model: model("model")?,
             best: position.best.map(|_| model("best")).transpose()?.map(|best| best.valid()),
             moments: moments.collect(),
@@ -96,7 +107,8 @@ pub(crate) fn require_same(manifest: Manifest, folder: &Path, now: &Fingerprint)
         fingerprint: Fingerprint,
     }
     let (Stamped { fingerprint: then }, []) = manifest.open(folder, [])?;
-    let keys: std::collections::BTreeSet<&String> = then.keys().chain(now.keys()).filter(|&key| then.get(key) != now.get(key)).collect();
+    let keys: std::collections::BTreeSet<&String> =
+        then.keys().chain(now.keys()).filter(|&key| then.get(key) != now.get(key)).collect();
     let change = |key: &String| match (then.get(key), now.get(key)) {
         (Some(then), Some(now)) if !now.starts_with('#') => format!("{key} (was {then}, is {now})"),
         _ => key.clone(),
@@ -117,13 +129,23 @@ pub(crate) fn fingerprint(curriculum: &Curriculum, architecture: &impl Architect
     let pairs = |pairs: &[Pair]| hash(&|hasher| pairs.hash(hasher));
     let (graph, corpus) = (&dataset.graph, &dataset.graph.corpus);
     let facts = hash(&|hasher| {
-        graph.facts().iter().for_each(|fact| (graph.entity_id(fact.head), graph.relation_name(fact.relation), graph.entity_id(fact.tail)).hash(hasher));
+        graph.facts().iter().for_each(|fact| {
+            (graph.entity_id(fact.head), graph.relation_name(fact.relation), graph.entity_id(fact.tail)).hash(hasher)
+        });
     });
     let sentences = hash(&|hasher| {
-        Blob::default().with_columns("", &corpus.texts).with_columns("", &corpus.sources).with_columns("", &corpus.source_of).hash().hash(hasher);
-        corpus.mentions.values().iter().for_each(|mention| (mention.span(), graph.entity_id(mention.entity), graph.entity_kind(mention.entity)).hash(hasher));
+        Blob::default()
+            .with_columns("", &corpus.texts)
+            .with_columns("", &corpus.sources)
+            .with_columns("", &corpus.source_of)
+            .hash()
+            .hash(hasher);
+        corpus.mentions.values().iter().for_each(|mention| {
+            (mention.span(), graph.entity_id(mention.entity), graph.entity_kind(mention.entity)).hash(hasher)
+        });
     });
-    let vectors = dataset.word_vectors.as_ref().map(|vectors| (&vectors.words, bytemuck::cast_slice::<f32, u8>(&vectors.values)));
+    let vectors =
+        dataset.word_vectors.as_ref().map(|vectors| (&vectors.words, bytemuck::cast_slice::<f32, u8>(&vectors.values)));
     let data = [
         ("the knowledge graph (kg)", facts),
         ("the corpus", sentences),
@@ -143,7 +165,9 @@ fn flatten(key: String, value: &Value, all: &mut Fingerprint) {
     let inner = |name: &dyn std::fmt::Display| if key.is_empty() { name.to_string() } else { format!("{key}.{name}") };
     match value {
         Value::Object(fields) => fields.iter().for_each(|(name, value)| flatten(inner(name), value, all)),
-        Value::Array(items) if items.iter().any(Value::is_object) => items.iter().enumerate().for_each(|(at, item)| flatten(inner(&at), item, all)),
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            items.iter().enumerate().for_each(|(at, item)| flatten(inner(&at), item, all))
+        }
         _ => drop(all.insert(key, value.to_string())),
     }
 }

@@ -116,14 +116,19 @@ impl Curriculum {
     /// The paper's Path Type Adaptive Pretraining: `pretraining` epochs on each of textual, hybrid
     /// and KG paths, then `epochs` on all.
     pub fn pretrained(pretraining: usize, epochs: usize) -> Self {
-        let stages = ["textual", "hybrid", "kg"].into_iter().zip(PathKind::ALL).map(|(name, kind)| Stage::new(name, &[kind], pretraining));
+        let stages = ["textual", "hybrid", "kg"]
+            .into_iter()
+            .zip(PathKind::ALL)
+            .map(|(name, kind)| Stage::new(name, &[kind], pretraining));
         Self::new(stages.chain(Self::plain(epochs).stages).collect())
     }
 
     /// Pretraining as the authors' code does it: for `pretraining` epochs each batch takes a step on
     /// each kind of path in turn, unranked. Then come `epochs` on all.
     pub fn interleaved(pretraining: usize, epochs: usize) -> Self {
-        let first = Stage::new("interleaved", &[], pretraining).with_rounds(PathKind::ALL.map(|kind| vec![kind]).into()).with_ranked(false);
+        let first = Stage::new("interleaved", &[], pretraining)
+            .with_rounds(PathKind::ALL.map(|kind| vec![kind]).into())
+            .with_ranked(false);
         Self::new([first].into_iter().chain(Self::plain(epochs).stages).collect())
     }
 
@@ -141,7 +146,13 @@ impl Curriculum {
     }
 
     /// Trains a model of `architecture` on `dataset`, on the threads of the current rayon pool.
-    pub fn train<A: Architecture>(&self, architecture: &A, dataset: &Dataset, device: &Device, observer: &mut dyn Observer) -> Result<Extractor<A>> {
+    pub fn train<A: Architecture>(
+        &self,
+        architecture: &A,
+        dataset: &Dataset,
+        device: &Device,
+        observer: &mut dyn Observer,
+    ) -> Result<Extractor<A>> {
         self.check()?;
         dataset.check()?;
         // Inside the pool, where handing work to another thread needs no system call.
@@ -155,11 +166,17 @@ impl Curriculum {
     pub(crate) fn check(&self) -> Result<()> {
         Error::unless_within("the batch size", self.batch, 1..=1 << 16)?;
         Error::unless_within("the number of members", self.members, 1..=64)?;
-        Error::unless_within("the last stage's epochs", self.stages.last().map_or(0, |stage| stage.epochs), 1..=1 << 20)?;
+        Error::unless_within(
+            "the last stage's epochs",
+            self.stages.last().map_or(0, |stage| stage.epochs),
+            1..=1 << 20,
+        )?;
         self.stages.iter().try_for_each(|stage| {
             let rates = self.rates_of(stage);
             Error::unless_within("a stage's rounds", stage.rounds.len(), 1..=64)?;
-            [rates.dense, rates.tables, rates.kg_weight].into_iter().try_for_each(|rate| Error::unless_within("a learning rate", rate, 0.0..=f32::MAX))
+            [rates.dense, rates.tables, rates.kg_weight]
+                .into_iter()
+                .try_for_each(|rate| Error::unless_within("a learning rate", rate, 0.0..=f32::MAX))
         })
     }
 }

@@ -7,7 +7,7 @@ mod optimizer;
 mod prepared;
 mod run;
 
+pub(crate) use checkpoint::{fingerprint, require_same};
 pub use curriculum::{Curriculum, Rates, Stage};
 pub use observer::{Epoch, Event, Observer};
 pub use optimizer::Optimizer;
-pub(crate) use checkpoint::{fingerprint, require_same};

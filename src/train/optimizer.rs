@@ -47,7 +47,10 @@ pub(super) struct Update<'a> {
 
 impl Update<'_> {
     pub fn apply<M: Module>(self, model: M, mut gradients: Gradients, pass: Pass) -> M {
-        let lookups = pass.into_lookups().into_iter().filter_map(|lookup| Some((lookup.table, lookup.rows, lookup.leaf.grad_remove(&mut gradients)?)));
+        let lookups = pass
+            .into_lookups()
+            .into_iter()
+            .filter_map(|lookup| Some((lookup.table, lookup.rows, lookup.leaf.grad_remove(&mut gradients)?)));
         let lookups = lookups.collect();
         map_parameters(model, "", &mut Visit { update: self, gradients, lookups })
     }
@@ -69,7 +72,8 @@ impl VisitParameter for Visit<'_> {
     fn visit<const D: usize>(&mut self, name: String, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
         let shape = param.lazy_shape();
         let flat = [shape.num_elements() / shape[D - 1].max(1), shape[D - 1]];
-        let dense = Some(param.val()).filter(Tensor::is_require_grad).and_then(|value| value.grad_remove(&mut self.gradients));
+        let dense =
+            Some(param.val()).filter(Tensor::is_require_grad).and_then(|value| value.grad_remove(&mut self.gradients));
         let dense = dense.map(|gradient| gradient.reshape(flat));
         let own = self.lookups.extract_if(.., |(table, ..)| *table == param.id);
         let mut lookups: Vec<_> = own.map(|(_, rows, gradient)| (rows, gradient)).collect();

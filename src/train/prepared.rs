@@ -36,11 +36,16 @@ impl<A: Architecture> Prepared<A> {
     pub fn new(curriculum: &Curriculum, architecture: &A, dataset: &Dataset, fingerprint: Fingerprint) -> Result<Self> {
         let (graph, needs, seed) = (dataset.training_graph(), architecture.needs(), curriculum.seed);
         let featurizer = architecture.featurizer(&graph, &dataset.relations);
-        let train = Bags::new(&graph, &dataset.train, &needs.search(&dataset.search), dataset.stored, seed)?.with_features(featurizer.as_deref());
+        let train = Bags::new(&graph, &dataset.train, &needs.search(&dataset.search), dataset.stored, seed)?
+            .with_features(featurizer.as_deref());
         let vocabulary = Vocabulary::new(&train, &needs, dataset.word_vectors.as_ref());
 
         let columns: HashMap<&String, u32> = dataset.relations.iter().zip(0..).collect();
-        let labels: Ragged<u32> = dataset.train.iter().map(|pair| pair.relations.iter().filter_map(|name| columns.get(name).copied())).collect();
+        let labels: Ragged<u32> = dataset
+            .train
+            .iter()
+            .map(|pair| pair.relations.iter().filter_map(|name| columns.get(name).copied()))
+            .collect();
         let mut label_counts = vec![0; 1 + columns.len()];
         label_counts[0] = labels.iter().filter(|labels| labels.is_empty()).count() as u64;
         labels.values().iter().for_each(|&label| label_counts[1 + label as usize] += 1);
@@ -68,7 +73,8 @@ impl<A: Architecture> Prepared<A> {
 
         let keys: Vec<u64> = dataset.train.par_iter().map(|pair| pair_key(&pair.head, &pair.tail)).collect();
         let folds = keys.iter().map(|&key| description.fold(key)).collect();
-        let facts = graph.facts().par_iter().map(|fact| pair_key(graph.entity_id(fact.head), graph.entity_id(fact.tail)));
+        let facts =
+            graph.facts().par_iter().map(|fact| pair_key(graph.entity_id(fact.head), graph.entity_id(fact.tail)));
         let parts = Parts {
             seen: Arc::new(Seen { examples: sorted(keys), facts: sorted(facts.collect()) }),
             token_rows: vocabulary.token_rows(&graph, &graph).into(),
@@ -88,7 +94,9 @@ impl<A: Architecture> Prepared<A> {
         let mut examples = Vec::new();
         for bag in (0..self.train.len()).filter(|&bag| self.folds[bag] != Some(member)) {
             match &self.labels[bag] {
-                labels @ [_, _, ..] if one_each => examples.extend(labels.iter().map(|&label| Example { bag, label: Some(label) })),
+                labels @ [_, _, ..] if one_each => {
+                    examples.extend(labels.iter().map(|&label| Example { bag, label: Some(label) }))
+                }
                 _ => examples.push(Example { bag, label: None }),
             }
         }
@@ -109,7 +117,8 @@ impl<A: Architecture> Prepared<A> {
         let bags = &self.train;
         let mean = |total: usize, count: usize| total as f64 / count.max(1) as f64;
         let paths = || bags.iter().flat_map(|bag| bag.paths);
-        let [textual, hybrid, kg] = PathKind::ALL.map(|kind| mean(paths().filter(|path| path.kind() == kind).count(), bags.len()));
+        let [textual, hybrid, kg] =
+            PathKind::ALL.map(|kind| mean(paths().filter(|path| path.kind() == kind).count(), bags.len()));
         let sample: Vec<usize> = paths().step_by(1 + bags.len() / 2000).map(|path| bags.path_tokens(path)).collect();
         format!(
             "{} training pairs, {} with a sentence and {} with a path; {} validation pairs\n\

@@ -35,7 +35,8 @@ pub(super) fn train<A: Architecture>(
 
     let (plain, tracked) = (device.clone().without_autodiff(), device.clone().autodiff());
     let blueprint = &prepared.parts.description.blueprint;
-    let fresh = |member: usize| architecture.init(blueprint, curriculum.seed.named("weights").at(member as u64), &tracked);
+    let fresh =
+        |member: usize| architecture.init(blueprint, curriculum.seed.named("weights").at(member as u64), &tracked);
     let mut state = match resumed {
         Some(folder) => State::load(folder, || fresh(0), &plain)?,
         None => State::new(Vec::new(), fresh(0)?),
@@ -54,7 +55,9 @@ pub(super) fn train<A: Architecture>(
         let model = fresh(members.len())?;
         state = State::new(members, model);
     };
-    let calibration = curriculum.calibrate.then(|| Calibration::fit(prepared.gold.judged(&run.valid.probabilities(&members, |_| None), 0.0)));
+    let calibration = curriculum
+        .calibrate
+        .then(|| Calibration::fit(prepared.gold.judged(&run.valid.probabilities(&members, |_| None), 0.0)));
     let mut parts = prepared.parts;
     parts.description.calibration = calibration;
     Ok(Extractor { parts, members }.with_graph(dataset.graph.clone()))
@@ -85,7 +88,8 @@ impl<'a, A: Architecture> Run<'a, A> {
 
     fn epoch(&mut self, mut state: State<A::Model>, stage: &Stage) -> Result<State<A::Model>> {
         let (started, curriculum) = (Instant::now(), self.curriculum);
-        let (member, epoch, is_last) = (state.finished.len(), state.position.epoch, state.position.stage + 1 == curriculum.stages.len());
+        let (member, epoch, is_last) =
+            (state.finished.len(), state.position.epoch, state.position.stage + 1 == curriculum.stages.len());
         let seed = curriculum.seed.named("epochs").at(member as u64).at(state.position.stage as u64).at(epoch as u64);
         let examples = self.prepared.examples(member, seed);
         let steps = examples.len().div_ceil(curriculum.batch) * stage.rounds.len();
@@ -93,13 +97,21 @@ impl<'a, A: Architecture> Run<'a, A> {
         let (prepared, scorer) = (self.prepared, &self.train);
         let make = |step: usize| {
             let examples = examples.chunks(curriculum.batch).nth(step / stage.rounds.len())?;
-            Some(batch(prepared, scorer, examples, stage, step % stage.rounds.len(), seed.named("facts").at(step as u64)))
+            Some(batch(
+                prepared,
+                scorer,
+                examples,
+                stage,
+                step % stage.rounds.len(),
+                seed.named("facts").at(step as u64),
+            ))
         };
 
         let (mut next, mut losses) = (make(state.position.step), Vec::new());
         while let Some(batch) = next.take() {
             let done = state.position.step;
-            let stop = Event::Step { member: member + 1, stage: &stage.name, epoch: epoch + 1, done, steps }.tell(self.observer);
+            let stop = Event::Step { member: member + 1, stage: &stage.name, epoch: epoch + 1, done, steps }
+                .tell(self.observer);
             if stop.is_err() {
                 let sound = read_losses(&mut losses, &mut state.position.loss) && self.checkpoint(&state)?;
                 return Err(if sound { Error::Stopped } else { diverged() });
@@ -112,7 +124,9 @@ impl<'a, A: Architecture> Run<'a, A> {
                 scope.spawn(|_| next = make(done + 1));
                 step(state, &batch, curriculum, rates, seed.named("steps").at(done as u64), &mut losses)
             });
-            if (losses.len() == STEPS_PER_READING || next.is_none()) && !read_losses(&mut losses, &mut state.position.loss) {
+            if (losses.len() == STEPS_PER_READING || next.is_none())
+                && !read_losses(&mut losses, &mut state.position.loss)
+            {
                 return Err(diverged());
             }
         }
@@ -157,18 +171,39 @@ impl<'a, A: Architecture> Run<'a, A> {
     }
 }
 
-fn batch<A: Architecture>(prepared: &Prepared<A>, scorer: &Scorer, examples: &[Example], stage: &Stage, round: usize, seed: Seed) -> Batch {
+fn batch<A: Architecture>(
+    prepared: &Prepared<A>,
+    scorer: &Scorer,
+    examples: &[Example],
+    stage: &Stage,
+    round: usize,
+    seed: Seed,
+) -> Batch {
     let needs = &scorer.needs;
     let kinds: Vec<PathKind> = stage.rounds[round].iter().copied().filter(|kind| needs.kinds.contains(kind)).collect();
     let indices: Vec<usize> = examples.iter().map(|example| example.bag).collect();
-    let batch = scorer.batcher.batch(&indices, Selection { kinds: &kinds, complexity: needs.complexity && stage.ranked });
-    Batch { labels: prepared.labels(examples), facts: scorer.batcher.facts(needs.facts_per_bag * examples.len(), seed), ..batch }
+    let batch =
+        scorer.batcher.batch(&indices, Selection { kinds: &kinds, complexity: needs.complexity && stage.ranked });
+    Batch {
+        labels: prepared.labels(examples),
+        facts: scorer.batcher.facts(needs.facts_per_bag * examples.len(), seed),
+        ..batch
+    }
 }
 
-fn step<M: RelationModel>(mut state: State<M>, batch: &Batch, curriculum: &Curriculum, rates: Rates, seed: Seed, losses: &mut Vec<Tensor<1>>) -> State<M> {
+fn step<M: RelationModel>(
+    mut state: State<M>,
+    batch: &Batch,
+    curriculum: &Curriculum,
+    rates: Rates,
+    seed: Seed,
+    losses: &mut Vec<Tensor<1>>,
+) -> State<M> {
     let (model, position, pass) = (&state.model, &mut state.position, Pass::sparse(seed));
     let mut loss = model.loss(batch, model.forward(batch, &pass).logits);
-    if let Some(kg_loss) = Some(&batch.facts).filter(|facts| !facts.heads.is_empty()).and_then(|facts| model.kg_loss(facts, &pass)) {
+    if let Some(kg_loss) =
+        Some(&batch.facts).filter(|facts| !facts.heads.is_empty()).and_then(|facts| model.kg_loss(facts, &pass))
+    {
         loss = loss + kg_loss * rates.kg_weight;
     }
     let gradients = loss.backward();

@@ -26,10 +26,16 @@ impl Eval {
     pub fn run(self, device: &Device, out: &mut Output) -> Result<(), Failure> {
         let (pairs, extractor) = rayon::join(|| read_labelled_pairs(&self.pairs), || self.model.load(device));
         let (pairs, extractor) = (pairs?, extractor?);
-        let evaluation = extractor.evaluate(&pairs, if self.keep_overlap { Overlap::Keep } else { Overlap::Exclude })?;
+        let evaluation =
+            extractor.evaluate(&pairs, if self.keep_overlap { Overlap::Keep } else { Overlap::Exclude })?;
         if evaluation.overlapping > 0 {
-            let fate = if self.keep_overlap { "they are scored too" } else { "they are left out (--keep-overlap keeps them)" };
-            note(format_args!("the model was trained on {} of the {} pairs; {fate}", evaluation.overlapping, pairs.len()));
+            let fate =
+                if self.keep_overlap { "they are scored too" } else { "they are left out (--keep-overlap keeps them)" };
+            note(format_args!(
+                "the model was trained on {} of the {} pairs; {fate}",
+                evaluation.overlapping,
+                pairs.len()
+            ));
         }
         for (relation, facts) in &evaluation.unseen_relations {
             note(format_args!("the model does not predict {relation}, so its {facts} facts count as missed"));

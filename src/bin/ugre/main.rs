@@ -62,8 +62,12 @@ fn run(cli: Cli) -> Result<(), Failure> {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).stack_size(16 << 20).build_global();
-    match pool.map_err(|cause| Failure::Output(std::io::Error::other(cause))).and_then(|()| rayon::scope(|_| run(cli))) {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.unwrap_or(0).into())
+        .stack_size(16 << 20)
+        .build_global();
+    match pool.map_err(|cause| Failure::Output(std::io::Error::other(cause))).and_then(|()| rayon::scope(|_| run(cli)))
+    {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has seen enough, as `head` does.
         Err(Failure::Output(cause)) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

@@ -51,8 +51,15 @@ impl Observer for Progress<'_> {
         match event {
             Event::Note(text) => note(text),
             Event::Step { member, stage, epoch, done, steps, .. } => {
-                let style = || ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").unwrap_or(ProgressStyle::default_bar());
-                let start = || ProgressBar::new(steps as u64).with_style(style()).with_message(format!("member {member}, stage {stage}, epoch {epoch}"));
+                let style = || {
+                    ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
+                        .unwrap_or(ProgressStyle::default_bar())
+                };
+                let start = || {
+                    ProgressBar::new(steps as u64)
+                        .with_style(style())
+                        .with_message(format!("member {member}, stage {stage}, epoch {epoch}"))
+                };
                 self.bar.get_or_insert_with(start).set_position(done as u64);
             }
             Event::Epoch(epoch) => {

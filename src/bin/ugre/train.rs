@@ -14,7 +14,9 @@ use crate::inputs::InputArgs;
 use crate::output::{Failure, Output, note};
 use crate::progress::{Progress, catch_interrupts};
 
-fn one_of<T: FromStr<Err = ugre::Error> + Clone + Send + Sync + 'static>(names: &'static [&str]) -> impl TypedValueParser<Value = T> {
+fn one_of<T: FromStr<Err = ugre::Error> + Clone + Send + Sync + 'static>(
+    names: &'static [&str],
+) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 

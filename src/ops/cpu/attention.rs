@@ -11,9 +11,13 @@ use crate::ops::attention::{AttentionWeights, Groups, WeightedSums};
 const BAGS_PER_TASK: usize = 16;
 
 /// Cuts a matrix with a row for each item into a stretch for each bag.
-fn by_bag<'a>(groups: &Groups, mut values: &'a mut [f32]) -> impl IndexedParallelIterator<Item = &'a mut [f32]> + use<'a> {
+fn by_bag<'a>(
+    groups: &Groups,
+    mut values: &'a mut [f32],
+) -> impl IndexedParallelIterator<Item = &'a mut [f32]> + use<'a> {
     let width = values.len() / groups.members.len();
-    let stretches = (0..groups.bags()).map(|bag| values.split_off_mut(..groups.items(bag).len() * width).unwrap_or_default());
+    let stretches =
+        (0..groups.bags()).map(|bag| values.split_off_mut(..groups.items(bag).len() * width).unwrap_or_default());
     stretches.collect::<Vec<_>>().into_par_iter().with_min_len(BAGS_PER_TASK)
 }
 
@@ -58,7 +62,8 @@ impl Kernel<2> for AttentionWeights {
                     means.iter_mut().zip(terms(item)).for_each(|(mean, (weight, gradient))| *mean += weight * gradient);
                 }
                 for (item, d_key) in groups.items(bag).zip(d_keys.chunks_exact_mut(keys.width)) {
-                    let d_score = terms(item).zip(&means).map(|((weight, gradient), mean)| weight * (gradient - mean)).sum();
+                    let d_score =
+                        terms(item).zip(&means).map(|((weight, gradient), mean)| weight * (gradient - mean)).sum();
                     add_scaled(simd, d_key, d_score, queries.row(bag));
                     add_scaled(simd, d_query, d_score, keys.row(item));
                 }

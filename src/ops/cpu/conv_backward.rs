@@ -65,7 +65,8 @@ pub(super) fn backward<S: Simd, const K: usize>(simd: S, conv: &ConvMax, pass: &
             }
         },
     );
-    let mut d_positions = [(d_from_start, words.width, from_start.width), (d_from_end, width - from_end.width, from_end.width)];
+    let mut d_positions =
+        [(d_from_start, words.width, from_start.width), (d_from_end, width - from_end.width, from_end.width)];
     for (task, columns) in tasks.iter().enumerate() {
         let first = task / parts * S::F32_LANES;
         for ((d_table, offset, table_width), cells) in d_positions.iter_mut().zip(&columns.positions) {
@@ -94,7 +95,8 @@ impl<V: bytemuck::Pod, const K: usize> Columns<V, K> {
         let sources = [(words, 0), (from_start, words.width), (from_end, width - from_end.width)];
         for (cells, (table, offset)) in tables.iter_mut().zip(sources) {
             for row in 0..if offset == 0 || first + S::F32_LANES > words.width { table.rows } else { 0 } {
-                cells.push(Cell { value: load(simd, table.row(row), first as isize - offset as isize), gradient: zero });
+                cells
+                    .push(Cell { value: load(simd, table.row(row), first as isize - offset as isize), gradient: zero });
             }
         }
         let mut weights = vec![Cell { value: [zero; K], gradient: [zero; K] }; weight.width];
@@ -111,7 +113,13 @@ impl<V: bytemuck::Pod, const K: usize> Columns<V, K> {
 
     /// Adds the gradients that `sequences` send back.
     #[inline(always)]
-    fn gather<S: Simd<f32s = V>>(&mut self, simd: S, conv: &ConvMax, pass: &ConvPass, sequences: std::ops::Range<usize>) {
+    fn gather<S: Simd<f32s = V>>(
+        &mut self,
+        simd: S,
+        conv: &ConvMax,
+        pass: &ConvPass,
+        sequences: std::ops::Range<usize>,
+    ) {
         let (spans, filters, zero) = (&conv.sequences.spans, self.weights.len(), simd.splat_f32s(0.0));
         let tokens = |span: &Span| &conv.sequences.padded[span.start - K / 2..][..span.len + K - 1];
         let distance = |span: &Span, end: usize, at: usize| at as isize - (K / 2 + span.ends[end]) as isize;
@@ -122,10 +130,13 @@ impl<V: bytemuck::Pod, const K: usize> Columns<V, K> {
             rows.clear();
             while next < sequences.end && (next == first || tile.len() + spans[next].len <= TILE_TOKENS) {
                 let (span, start) = (&spans[next], tile.len());
-                tile.extend(tokens(span).iter().map(|&token| Cell { value: self.words[token as usize].value, gradient: zero }));
+                tile.extend(
+                    tokens(span).iter().map(|&token| Cell { value: self.words[token as usize].value, gradient: zero }),
+                );
                 for (end, table) in self.positions.iter().enumerate().filter(|(_, table)| !table.is_empty()) {
                     for (at, cell) in tile[start..].iter_mut().enumerate() {
-                        cell.value = simd.add_f32s(cell.value, table[position_row(distance(span, end, at), table.len())].value);
+                        cell.value =
+                            simd.add_f32s(cell.value, table[position_row(distance(span, end, at), table.len())].value);
                     }
                 }
                 rows.extend(std::iter::repeat_n(start, conv.pieces));

@@ -41,7 +41,13 @@ impl Kernel<4> for ConvMax {
     }
 }
 
-fn forward<S: Simd, const K: usize, const R: usize>(simd: S, conv: &ConvMax, inputs: [Matrix; 4], output: &mut [f32], tracked: bool) -> Vec<u16> {
+fn forward<S: Simd, const K: usize, const R: usize>(
+    simd: S,
+    conv: &ConvMax,
+    inputs: [Matrix; 4],
+    output: &mut [f32],
+    tracked: bool,
+) -> Vec<u16> {
     let filters = inputs[3].width;
     let blocks = map(
         simd,
@@ -54,7 +60,10 @@ fn forward<S: Simd, const K: usize, const R: usize>(simd: S, conv: &ConvMax, inp
     let mut winners = vec![0; if tracked { output.len() } else { output.len().div_ceil(rows * filters) }];
     for_each(
         simd,
-        output.par_chunks_mut(rows * filters).zip(winners.par_chunks_mut(if tracked { rows * filters } else { 1 })).enumerate(),
+        output
+            .par_chunks_mut(rows * filters)
+            .zip(winners.par_chunks_mut(if tracked { rows * filters } else { 1 }))
+            .enumerate(),
         #[inline(always)]
         |(task, (output, winners))| {
             // Last block first: it spills into the next row, which the first block then overwrites.
@@ -92,7 +101,12 @@ struct Tables<S: Simd, const K: usize> {
 
 impl<S: Simd, const K: usize> Tables<S, K> {
     #[inline(always)]
-    fn new<const R: usize>(simd: S, [words, from_start, from_end, weight]: [Matrix; 4], block: usize, longest: usize) -> Self {
+    fn new<const R: usize>(
+        simd: S,
+        [words, from_start, from_end, weight]: [Matrix; 4],
+        block: usize,
+        longest: usize,
+    ) -> Self {
         let (zero, width) = (simd.splat_f32s(0.0), weight.rows / K);
         let mut taps = vec![[zero; K]; width];
         for (input, taps) in taps.iter_mut().enumerate() {
@@ -120,7 +134,11 @@ impl<S: Simd, const K: usize> Tables<S, K> {
 
 /// A row of zeros, then each row of `table` times the weights of each tap.
 #[inline(always)]
-fn project<S: Simd, const K: usize, const R: usize>(simd: S, table: Matrix, taps: &[[S::f32s; K]]) -> Vec<[S::f32s; K]> {
+fn project<S: Simd, const K: usize, const R: usize>(
+    simd: S,
+    table: Matrix,
+    taps: &[[S::f32s; K]],
+) -> Vec<[S::f32s; K]> {
     let mut projected = Vec::with_capacity(1 + table.rows + R);
     projected.push([simd.splat_f32s(0.0); K]);
     for first in (0..table.rows).step_by(R) {

@@ -94,7 +94,9 @@ impl Kernel<2> for Distances {
             centres.rows,
             #[inline(always)]
             |point, row| {
-                for ((value, gradient), distance) in row.iter_mut().zip(pass.gradient.row(point)).zip(pass.output.row(point)) {
+                for ((value, gradient), distance) in
+                    row.iter_mut().zip(pass.gradient.row(point)).zip(pass.output.row(point))
+                {
                     *value = -gradient / distance;
                 }
             },

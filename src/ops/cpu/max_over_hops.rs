@@ -29,10 +29,13 @@ impl Kernel<2> for MaxOverHops {
                 for row in 0..output.len() / width {
                     let item = self.items[task * rows + row].iter().enumerate();
                     sources.clear();
-                    sources.extend(item.map(|(place, &hop)| (hops.row(hop as usize), places.row(place.min(places.rows - 1)))));
+                    sources.extend(
+                        item.map(|(place, &hop)| (hops.row(hop as usize), places.row(place.min(places.rows - 1)))),
+                    );
                     // A row's last vector spills into the next row, which then overwrites it.
                     for at in (0..width).step_by(S::F32_LANES) {
-                        let (mut best, mut won, mut place) = (simd.splat_f32s(f32::NEG_INFINITY), simd.splat_f32s(0.0), simd.splat_f32s(0.0));
+                        let (mut best, mut won, mut place) =
+                            (simd.splat_f32s(f32::NEG_INFINITY), simd.splat_f32s(0.0), simd.splat_f32s(0.0));
                         for (hop, offset) in &sources {
                             let value = simd.add_f32s(load(simd, hop, at as isize), load(simd, offset, at as isize));
                             let wins = simd.greater_than_f32s(value, best);
@@ -55,7 +58,8 @@ impl Kernel<2> for MaxOverHops {
     #[inline(always)]
     fn backward<S: Simd>(&self, simd: S, pass: Pass<2, Self::Saved>, [d_hops, d_places]: [&mut [f32]; 2]) {
         let ([hops, places], items) = (pass.inputs, (0u32..).zip(self.items.iter()));
-        let uses = items.flat_map(|(item, hops)| (0..).zip(hops).map(move |(place, &hop)| (hop as usize, [item, place])));
+        let uses =
+            items.flat_map(|(item, hops)| (0..).zip(hops).map(move |(place, &hop)| (hop as usize, [item, place])));
         let uses = Ragged::grouped(hops.rows, uses);
         let (width, rows, zero) = (hops.width, rows_per_task(hops.width), simd.splat_f32s(0.0));
         let vectors = width.div_ceil(S::F32_LANES);
@@ -69,11 +73,13 @@ impl Kernel<2> for MaxOverHops {
                 let mut sums = vec![zero; vectors];
                 for (row, d_hop) in d_hops.chunks_exact_mut(width).enumerate() {
                     for &[item, place] in &uses[task * rows + row] {
-                        let [gradient, output, winners] = [pass.gradient, pass.output, winners].map(|matrix| matrix.row(item as usize));
+                        let [gradient, output, winners] =
+                            [pass.gradient, pass.output, winners].map(|matrix| matrix.row(item as usize));
                         let d_place = &mut d_places[(place as usize).min(places.rows - 1) * vectors..];
                         for (vector, (sum, d_place)) in sums.iter_mut().zip(d_place).enumerate() {
                             let at = (vector * S::F32_LANES) as isize;
-                            let inner = self.activation.backward(simd, load(simd, gradient, at), load(simd, output, at));
+                            let inner =
+                                self.activation.backward(simd, load(simd, gradient, at), load(simd, output, at));
                             let won = simd.equal_f32s(load(simd, winners, at), simd.splat_f32s(place as f32));
                             let share = simd.select_f32s(won, inner, zero);
                             (*sum, *d_place) = (simd.add_f32s(*sum, share), simd.add_f32s(*d_place, share));
@@ -86,7 +92,12 @@ impl Kernel<2> for MaxOverHops {
             },
         );
         for (row, partial) in partial.chunks_exact(vectors).enumerate() {
-            add_scaled(simd, &mut d_places[row % places.rows * width..][..width], 1.0, &bytemuck::cast_slice(partial)[..width]);
+            add_scaled(
+                simd,
+                &mut d_places[row % places.rows * width..][..width],
+                1.0,
+                &bytemuck::cast_slice(partial)[..width],
+            );
         }
     }
 }

@@ -124,7 +124,12 @@ fn arch() -> Arch {
     Arch::new()
 }
 
-pub(super) fn forward<const N: usize, K: Kernel<N>>(kernel: &K, inputs: &[Tensor<2>; N], shape: [usize; 2], tracked: bool) -> (Tensor<2>, K::Saved) {
+pub(super) fn forward<const N: usize, K: Kernel<N>>(
+    kernel: &K,
+    inputs: &[Tensor<2>; N],
+    shape: [usize; 2],
+    tracked: bool,
+) -> (Tensor<2>, K::Saved) {
     struct Call<'a, const N: usize, K>(&'a K, [Matrix<'a>; N], &'a mut [f32], bool);
     impl<const N: usize, K: Kernel<N>> WithSimd for Call<'_, N, K> {
         type Output = K::Saved;
@@ -150,7 +155,8 @@ pub(super) fn backward<const N: usize, K: Kernel<N>>(recorded: &Recorded<N, K>, 
             self.0.backward(simd, self.1, self.2);
         }
     }
-    let (hosts, output, upstream) = (recorded.inputs.each_ref().map(Host::new), Host::new(&recorded.output), Host::new(&gradient));
+    let (hosts, output, upstream) =
+        (recorded.inputs.each_ref().map(Host::new), Host::new(&recorded.output), Host::new(&gradient));
     let inputs = hosts.each_ref().map(Host::matrix);
     let mut results = inputs.map(|input| (vec![0.0; input.values.len()], input.shape()));
     let pass = Pass { inputs, output: output.matrix(), saved: &recorded.saved, gradient: upstream.matrix() };

@@ -12,7 +12,11 @@ use super::vector::{for_each, load, store};
 
 /// `R` rows times `C` vectors of columns, summed in registers. `a(k)` is column `k` of those rows.
 #[inline(always)]
-pub fn tile<S: Simd, const R: usize, const C: usize>(simd: S, a: impl Fn(usize) -> [f32; R], b: &[[S::f32s; C]]) -> [[S::f32s; C]; R] {
+pub fn tile<S: Simd, const R: usize, const C: usize>(
+    simd: S,
+    a: impl Fn(usize) -> [f32; R],
+    b: &[[S::f32s; C]],
+) -> [[S::f32s; C]; R] {
     let mut sums = [[simd.splat_f32s(0.0); C]; R];
     for (k, b) in b.iter().enumerate() {
         let a = a(k);
@@ -28,7 +32,12 @@ pub fn tile<S: Simd, const R: usize, const C: usize>(simd: S, a: impl Fn(usize) 
 
 /// [`tile`] for the `R` rows of `a` from `first` on. The last row stands in for any past the end.
 #[inline(always)]
-pub fn tile_of_rows<S: Simd, const R: usize, const C: usize>(simd: S, a: Matrix, first: usize, b: &[[S::f32s; C]]) -> [[S::f32s; C]; R] {
+pub fn tile_of_rows<S: Simd, const R: usize, const C: usize>(
+    simd: S,
+    a: Matrix,
+    first: usize,
+    b: &[[S::f32s; C]],
+) -> [[S::f32s; C]; R] {
     let mut rows = [&a.values[..b.len()]; R];
     for (index, row) in rows.iter_mut().enumerate() {
         *row = &a.row((first + index).min(a.rows - 1))[..b.len()];
@@ -60,11 +69,21 @@ const COLUMNS: usize = 4;
 /// Writes `a · b` to `output`, then calls `finish` on each stretch of rows, with the index of its first, while it is in cache.
 #[inline(always)]
 pub fn product<S: Simd>(simd: S, a: Factor, b: Factor, output: &mut [f32], finish: impl Fn(usize, &mut [f32]) + Sync) {
-    if S::REGISTER_COUNT >= 32 { tiled::<S, 6>(simd, a, b, output, finish) } else { tiled::<S, 3>(simd, a, b, output, finish) }
+    if S::REGISTER_COUNT >= 32 {
+        tiled::<S, 6>(simd, a, b, output, finish)
+    } else {
+        tiled::<S, 3>(simd, a, b, output, finish)
+    }
 }
 
 #[inline(always)]
-fn tiled<S: Simd, const R: usize>(simd: S, a: Factor, b: Factor, output: &mut [f32], finish: impl Fn(usize, &mut [f32]) + Sync) {
+fn tiled<S: Simd, const R: usize>(
+    simd: S,
+    a: Factor,
+    b: Factor,
+    output: &mut [f32],
+    finish: impl Fn(usize, &mut [f32]) + Sync,
+) {
     let (depth, width) = match b {
         Factor::Plain(b) => (b.rows, b.width),
         Factor::Transposed(b) => (b.width, b.rows),

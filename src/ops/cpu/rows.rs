@@ -17,15 +17,26 @@ pub fn gather_rows(table: &Tensor<2>, rows: &[u32]) -> Tensor<2> {
     let source = host.matrix();
     let (mut values, task) = (vec![0.0; rows.len() * source.width], rows_per_task(source.width));
     values.par_chunks_mut(task * source.width).zip(rows.par_chunks(task)).for_each(|(values, rows)| {
-        values.chunks_exact_mut(source.width).zip(rows).for_each(|(values, &row)| values.copy_from_slice(source.row(row as usize)));
+        values
+            .chunks_exact_mut(source.width)
+            .zip(rows)
+            .for_each(|(values, &row)| values.copy_from_slice(source.row(row as usize)));
     });
     matrix(values, [rows.len(), source.width], &table.device())
 }
 
-pub fn update(values: Tensor<2>, moments: Option<[Tensor<2>; 2]>, gradient: &Gradient, rule: Rule) -> (Tensor<2>, Option<[Tensor<2>; 2]>) {
+pub fn update(
+    values: Tensor<2>,
+    moments: Option<[Tensor<2>; 2]>,
+    gradient: &Gradient,
+    rule: Rule,
+) -> (Tensor<2>, Option<[Tensor<2>; 2]>) {
     let (shape, device) = (values.dims(), values.device());
     let (mut values, mut moments) = (floats(values), moments.map(|both| both.map(floats)));
-    let target = Target { values: &mut values, moments: moments.as_mut().map(|both| both.each_mut().map(|moment| &mut moment[..])) };
+    let target = Target {
+        values: &mut values,
+        moments: moments.as_mut().map(|both| both.each_mut().map(|moment| &mut moment[..])),
+    };
     arch().dispatch(Update { target, width: shape[1], gradient, rule });
     (matrix(values, shape, &device), moments.map(|both| both.map(|moment| matrix(moment, shape, &device))))
 }
@@ -38,7 +49,8 @@ struct Target<'a> {
 
 impl Target<'_> {
     fn chunks(&mut self, size: usize) -> Vec<Target<'_>> {
-        let mut moments = self.moments.as_mut().map(|[mean, square]| mean.chunks_mut(size).zip(square.chunks_mut(size)));
+        let mut moments =
+            self.moments.as_mut().map(|[mean, square]| mean.chunks_mut(size).zip(square.chunks_mut(size)));
         let chunk = |values| Target { values, moments: moments.as_mut().and_then(Iterator::next).map(Into::into) };
         self.values.chunks_mut(size).map(chunk).collect()
     }
@@ -66,7 +78,8 @@ impl Target<'_> {
 fn blend<S: Simd>(simd: S, running: &mut [f32], at: usize, beta: f32, new: S::f32s) -> S::f32s {
     let old = simd.mul_f32s(load(simd, running, at as isize), simd.splat_f32s(beta));
     let mean = simd.mul_add_e_f32s(new, simd.splat_f32s(1.0 - beta), old);
-    let mean = simd.select_f32s(simd.less_than_f32s(simd.abs_f32s(mean), simd.splat_f32s(1e-30)), simd.splat_f32s(0.0), mean);
+    let mean =
+        simd.select_f32s(simd.less_than_f32s(simd.abs_f32s(mean), simd.splat_f32s(1e-30)), simd.splat_f32s(0.0), mean);
     store(simd, running, at, mean);
     mean
 }
@@ -108,7 +121,8 @@ impl WithSimd for Update<'_> {
             target.chunks(rows * width).into_par_iter().enumerate(),
             #[inline(always)]
             |(stretch, mut target)| {
-                let mut order: Vec<u64> = (0..).zip(&entries[stretch]).map(|(at, entry)| u64::from(entry[0]) << 32 | at).collect();
+                let mut order: Vec<u64> =
+                    (0..).zip(&entries[stretch]).map(|(at, entry)| u64::from(entry[0]) << 32 | at).collect();
                 order.sort_unstable();
                 let gradient = |key: u64| {
                     let [_, lookup, at] = entries[stretch][key as u32 as usize];

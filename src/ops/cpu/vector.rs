@@ -41,7 +41,13 @@ pub fn map<S: Simd, T: Send>(simd: S, count: usize, work: impl Fn(usize) -> T + 
 
 /// Calls `work` with the index and the values of each row of `values`, in parallel. `cost` is about how many values a row touches.
 #[inline(always)]
-pub fn for_rows<S: Simd, T: Send>(simd: S, values: &mut [T], width: usize, cost: usize, work: impl Fn(usize, &mut [T]) + Sync) {
+pub fn for_rows<S: Simd, T: Send>(
+    simd: S,
+    values: &mut [T],
+    width: usize,
+    cost: usize,
+    work: impl Fn(usize, &mut [T]) + Sync,
+) {
     let rows = rows_per_task(cost);
     for_each(
         simd,
@@ -151,7 +157,8 @@ fn exp(x: f32) -> f32 {
     let shifted = x * std::f32::consts::LOG2_E + ROUND;
     let power = shifted - ROUND;
     let r = x - power * LN_2[0] - power * LN_2[1];
-    let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
+    let series =
+        1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
     series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
 }
 
