@@ -12,7 +12,7 @@ use crate::bag::Span;
 use crate::ops::conv_max::{ConvMax, position_row};
 
 /// Tokens laid out at a time.
-const TILE_TOKENS: usize = 256;
+const TILE_TOKENS: usize = 192;
 /// From this many sequences on, they are split into two halves, for more threads than there are vectors of columns.
 const SPLIT_FROM: usize = 2048;
 
@@ -27,6 +27,7 @@ struct Columns<V, const K: usize> {
 }
 
 #[derive(Clone, Copy)]
+#[repr(C, align(64))]
 struct Cell<V> {
     value: V,
     gradient: V,

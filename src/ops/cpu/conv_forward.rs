@@ -10,7 +10,7 @@ use pulp::Simd;
 use rayon::prelude::*;
 
 use super::product::tile_of_rows;
-use super::vector::{for_each, lanes, load, map, rows_per_task, store};
+use super::vector::{Aligned, for_each, lanes, load, map, rows_per_task, store};
 use super::{Kernel, Matrix, Pass, conv_backward};
 use crate::ops::conv_max::{ConvMax, position_row, window};
 
@@ -68,7 +68,7 @@ fn forward<S: Simd, const K: usize, const R: usize>(
         |(task, (output, winners))| {
             // Last block first: it spills into the next row, which the first block then overwrites.
             for (block, maxima) in blocks.iter().enumerate().rev() {
-                for (row, (best, won)) in maxima[task * rows..][..output.len() / filters].iter().enumerate() {
+                for (row, Aligned((best, won))) in maxima[task * rows..][..output.len() / filters].iter().enumerate() {
                     let at = row * filters + block * S::F32_LANES;
                     store(simd, output, at, *best);
                     let won: &[u32] = lanes(won);
@@ -94,9 +94,9 @@ fn narrow(winners: &mut [u16], won: &[u32]) {
 /// What each word and each distance adds to the responses of one vector of filters.
 struct Tables<S: Simd, const K: usize> {
     /// For padding, then for each word, its share at each tap of the window.
-    words: Vec<[S::f32s; K]>,
+    words: Vec<Aligned<[S::f32s; K]>>,
     /// For each end, the whole window's share at each distance of its centre, from `-longest` on.
-    positions: [Vec<S::f32s>; 2],
+    positions: [Vec<Aligned<S::f32s>>; 2],
 }
 
 impl<S: Simd, const K: usize> Tables<S, K> {
@@ -108,9 +108,9 @@ impl<S: Simd, const K: usize> Tables<S, K> {
         longest: usize,
     ) -> Self {
         let (zero, width) = (simd.splat_f32s(0.0), weight.rows / K);
-        let mut taps = vec![[zero; K]; width];
+        let mut taps = vec![Aligned([zero; K]); width];
         for (input, taps) in taps.iter_mut().enumerate() {
-            for (tap, vector) in taps.iter_mut().enumerate() {
+            for (tap, vector) in taps.0.iter_mut().enumerate() {
                 *vector = load(simd, weight.row(tap * width + input), (block * S::F32_LANES) as isize);
             }
         }
@@ -123,9 +123,9 @@ impl<S: Simd, const K: usize> Tables<S, K> {
                 let mut sum = zero;
                 for tap in 0..K {
                     let row = position_row(distance + tap as isize - K as isize / 2, table.rows);
-                    sum = simd.add_f32s(sum, projected[1 + row][tap]);
+                    sum = simd.add_f32s(sum, projected[1 + row].0[tap]);
                 }
-                summed.push(sum);
+                summed.push(Aligned(sum));
             }
         }
         Self { words: project::<S, K, R>(simd, words, word_taps), positions }
@@ -137,12 +137,14 @@ impl<S: Simd, const K: usize> Tables<S, K> {
 fn project<S: Simd, const K: usize, const R: usize>(
     simd: S,
     table: Matrix,
-    taps: &[[S::f32s; K]],
-) -> Vec<[S::f32s; K]> {
+    taps: &[Aligned<[S::f32s; K]>],
+) -> Vec<Aligned<[S::f32s; K]>> {
     let mut projected = Vec::with_capacity(1 + table.rows + R);
-    projected.push([simd.splat_f32s(0.0); K]);
+    projected.push(Aligned([simd.splat_f32s(0.0); K]));
     for first in (0..table.rows).step_by(R) {
-        projected.extend_from_slice(&tile_of_rows::<S, R, K>(simd, table, first, taps));
+        for row in tile_of_rows::<S, R, K>(simd, table, first, taps) {
+ projected.push(Aligned(row));
+}
     }
     projected.truncate(1 + table.rows);
     projected
@@ -150,7 +152,7 @@ fn project<S: Simd, const K: usize, const R: usize>(
 
 /// The largest response in each piece of each sequence, and the first place that has it.
 #[inline(always)]
-fn scan<S: Simd, const K: usize>(simd: S, conv: &ConvMax, tables: &Tables<S, K>) -> Vec<(S::f32s, S::u32s)> {
+fn scan<S: Simd, const K: usize>(simd: S, conv: &ConvMax, tables: &Tables<S, K>) -> Vec<Aligned<(S::f32s, S::u32s)>> {
     let (sequences, words) = (&conv.sequences, &tables.words[..]);
     let mut maxima = Vec::with_capacity(sequences.len() * conv.pieces);
     for span in &sequences.spans {
@@ -162,18 +164,18 @@ fn scan<S: Simd, const K: usize>(simd: S, conv: &ConvMax, tables: &Tables<S, K>)
             // `open[j]` is the sum so far of the window that has had its tap `j`.
             let mut open = [simd.splat_f32s(0.0); K];
             for &token in &tokens[..K - 1] {
-                slide(simd, &mut open, &words[token as usize]);
+                slide(simd, &mut open, &words[token as usize].0);
             }
             let mut place = simd.splat_u32s(places.start as u32);
             let (mut best, mut won) = (simd.splat_f32s(f32::NEG_INFINITY), place);
             for ((&token, &from_start), &from_end) in tokens[K - 1..].iter().zip(from_start).zip(from_end) {
-                slide(simd, &mut open, &words[token as usize]);
-                let response = simd.add_f32s(open[K - 1], simd.add_f32s(from_start, from_end));
+                slide(simd, &mut open, &words[token as usize].0);
+                let response = simd.add_f32s(open[K - 1], simd.add_f32s(from_start.0, from_end.0));
                 won = simd.select_u32s(simd.greater_than_f32s(response, best), place, won);
                 best = simd.max_f32s(best, response);
                 place = simd.add_u32s(place, simd.splat_u32s(1));
             }
-            maxima.push((best, won));
+            maxima.push(Aligned((best, won)));
         }
     }
     maxima

@@ -8,26 +8,40 @@ use pulp::Simd;
 use rayon::prelude::*;
 
 use super::Matrix;
-use super::vector::{for_each, load, store};
+use super::vector::{Aligned, for_each, for_rows, load, store};
+
+/// A loop of at most eight rounds, written out. The compiler's own unrolling comes too late to keep arrays in registers.
+macro_rules! unrolled {
+    ($index:ident < $count:expr => $body:expr) => {{
+        const { assert!($count <= 8) };
+        unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7);
+    }};
+    ($index:ident, $count:expr, $body:expr, $($value:literal)+) => {$(
+        if let Some($index) = Some($value).filter(|&index| index < $count) {
+            $body;
+        }
+    )+};
+}
 
 /// `R` rows times `C` vectors of columns, summed in registers. `a(k)` is column `k` of those rows.
 #[inline(always)]
 pub fn tile<S: Simd, const R: usize, const C: usize>(
     simd: S,
     a: impl Fn(usize) -> [f32; R],
-    b: &[[S::f32s; C]],
+    b: &[Aligned<[S::f32s; C]>],
 ) -> [[S::f32s; C]; R] {
     let mut sums = [[simd.splat_f32s(0.0); C]; R];
     for (k, b) in b.iter().enumerate() {
         let a = a(k);
-        for row in 0..R {
+        unrolled!(row < R => {
             let a = simd.splat_f32s(a[row]);
-            for column in 0..C {
-                sums[row][column] = simd.mul_add_e_f32s(a, b[column], sums[row][column]);
-            }
-        }
+            unrolled!(column < C => sums[row][column] = simd.mul_add_e_f32s(a, b.0[column], sums[row][column]));
+        });
     }
-    sums
+    // A copy, since the caller indexes it at run time, which would keep the sums in memory.
+    let mut result = [[simd.splat_f32s(0.0); C]; R];
+    unrolled!(row < R => unrolled!(column < C => result[row][column] = sums[row][column]));
+    result
 }
 
 /// [`tile`] for the `R` rows of `a` from `first` on. The last row stands in for any past the end.
@@ -36,7 +50,7 @@ pub fn tile_of_rows<S: Simd, const R: usize, const C: usize>(
     simd: S,
     a: Matrix,
     first: usize,
-    b: &[[S::f32s; C]],
+    b: &[Aligned<[S::f32s; C]>],
 ) -> [[S::f32s; C]; R] {
     let mut rows = [&a.values[..b.len()]; R];
     for (index, row) in rows.iter_mut().enumerate() {
@@ -47,9 +61,7 @@ pub fn tile_of_rows<S: Simd, const R: usize, const C: usize>(
         #[inline(always)]
         |k| {
             let mut column = [0.0; R];
-            for row in 0..R {
-                column[row] = rows[row][k];
-            }
+            unrolled!(row < R => column[row] = rows[row][k]);
             column
         },
         b,
@@ -88,9 +100,14 @@ fn tiled<S: Simd, const R: usize>(
         Factor::Plain(b) => (b.rows, b.width),
         Factor::Transposed(b) => (b.width, b.rows),
     };
-    let panels = simd.vectorize(
+    let mut panels = vec![Aligned(bytemuck::Zeroable::zeroed()); width.div_ceil(COLUMNS * S::F32_LANES) * depth];
+    for_rows(
+        simd,
+        &mut panels,
+        depth,
+        depth * COLUMNS * S::F32_LANES,
         #[inline(always)]
-        || pack(simd, b, depth, width),
+        |index, panel| pack(simd, b, index * COLUMNS * S::F32_LANES, panel),
     );
     let rows_per_task = ((1 << 20) / (depth * width)).next_multiple_of(R).clamp(2 * R, 16 * R);
     for_each(
@@ -128,30 +145,23 @@ fn column<const R: usize>(values: &[f32]) -> [f32; R] {
     values.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|row| values.get(row).copied().unwrap_or(0.0)))
 }
 
-/// `b` as panels of [`COLUMNS`] vectors, each `depth` long, padded with zeros.
+/// Copies [`COLUMNS`] vectors of `b`'s columns, from `first` on, into a panel of zeros.
 #[inline(always)]
-fn pack<S: Simd>(simd: S, b: Factor, depth: usize, width: usize) -> Vec<[S::f32s; COLUMNS]> {
-    let panel_width = COLUMNS * S::F32_LANES;
-    let mut panels = vec![[simd.splat_f32s(0.0); COLUMNS]; width.div_ceil(panel_width) * depth];
-    for (index, panel) in panels.chunks_mut(depth).enumerate() {
-        let first = index * panel_width;
-        match b {
-            Factor::Plain(b) => {
-                for (k, vectors) in panel.iter_mut().enumerate() {
-                    for (at, vector) in vectors.iter_mut().enumerate() {
-                        *vector = load(simd, b.row(k), (first + at * S::F32_LANES) as isize);
-                    }
+fn pack<S: Simd>(simd: S, b: Factor, first: usize, panel: &mut [Aligned<[S::f32s; COLUMNS]>]) {
+    match b {
+        Factor::Plain(b) => {
+            for (k, vectors) in panel.iter_mut().enumerate() {
+                for (at, vector) in vectors.0.iter_mut().enumerate() {
+                    *vector = load(simd, b.row(k), (first + at * S::F32_LANES) as isize);
                 }
             }
-            Factor::Transposed(b) => {
-                let panel: &mut [f32] = bytemuck::cast_slice_mut(panel.as_flattened_mut());
-                for column in 0..panel_width.min(width - first) {
-                    for (row, &value) in panel.chunks_exact_mut(panel_width).zip(b.row(first + column)) {
-                        row[column] = value;
-                    }
+        }
+        Factor::Transposed(b) => {
+            for column in 0..(COLUMNS * S::F32_LANES).min(b.rows - first) {
+                for (vectors, &value) in panel.iter_mut().zip(b.row(first + column)) {
+                    bytemuck::cast_slice_mut(&mut vectors.0)[column] = value;
                 }
             }
         }
     }
-    panels
 }

@@ -3,7 +3,7 @@
 //! Code is compiled for an instruction set only where it is inlined into `Simd::vectorize`, which is
 //! why everything here, and every closure passed in, is `#[inline(always)]`.
 
-use pulp::Simd;
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use crate::ops::Activation;
@@ -11,32 +11,41 @@ use crate::ops::Activation;
 /// Roughly how many values a task should touch to be worth handing to another thread.
 const TASK_VALUES: usize = 1 << 14;
 
+/// Vectors that start on a cache line. pulp's own need not, and a load across two lines costs twice as much.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Aligned<T>(pub T);
+
 /// The number of rows of `width` values that make one task.
 pub fn rows_per_task(width: usize) -> usize {
     TASK_VALUES.div_ceil(width.max(1))
 }
 
+/// `work(input)`, compiled for `simd`. A closure handed to `vectorize` itself is called through a shim that may not be inlined.
+#[inline(always)]
+fn vectorized<S: Simd, T, U>(simd: S, work: &impl Fn(T) -> U, input: T) -> U {
+    struct Call<'a, F, T>(&'a F, T);
+    impl<F: Fn(T) -> U, T, U> WithSimd for Call<'_, F, T> {
+        type Output = U;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, _: S) -> U {
+            (*self.0)(self.1)
+        }
+    }
+    simd.vectorize(Call(work, input))
+}
+
 /// Calls `work` on each of `tasks`, in parallel.
 #[inline(always)]
 pub fn for_each<S: Simd, T: Send>(simd: S, tasks: impl ParallelIterator<Item = T>, work: impl Fn(T) + Sync) {
-    tasks.for_each(|task| {
-        simd.vectorize(
-            #[inline(always)]
-            || work(task),
-        );
-    });
+    tasks.for_each(|task| vectorized(simd, &work, task));
 }
 
 /// The results of `work` for each of `0..count`, computed in parallel.
 #[inline(always)]
 pub fn map<S: Simd, T: Send>(simd: S, count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    let task = |index| {
-        simd.vectorize(
-            #[inline(always)]
-            || work(index),
-        )
-    };
-    (0..count).into_par_iter().with_max_len(1).map(task).collect()
+    (0..count).into_par_iter().with_max_len(1).map(|index| vectorized(simd, &work, index)).collect()
 }
 
 /// Calls `work` with the index and the values of each row of `values`, in parallel. `cost` is about how many values a row touches.
@@ -66,10 +75,10 @@ pub fn for_rows<S: Simd, T: Send>(
 pub fn load<S: Simd>(simd: S, values: &[f32], start: isize) -> S::f32s {
     if start >= 0 {
         let rest = values.get(start as usize..).unwrap_or_default();
-        return S::as_simd_f32s(rest).0.first().copied().unwrap_or_else(
-            #[inline(always)]
-            || simd.partial_load_f32s(rest),
-        );
+        return match S::as_simd_f32s(rest).0 {
+            [first, ..] => *first,
+            [] => simd.partial_load_f32s(rest),
+        };
     }
     let mut vector = [simd.splat_f32s(0.0)];
     let lanes = bytemuck::cast_slice_mut::<_, f32>(&mut vector).iter_mut().skip(start.unsigned_abs());
