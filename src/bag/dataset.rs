@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 
 use super::Stored;
-use crate::data::{Pair, Seed, WordVectors, builders, limits};
+use crate::data::{Fact, Pair, Seed, WordVectors, builders, limits};
 use crate::graph::{Graph, PathSearch};
 use crate::synthetic::World;
 use crate::{Error, Result};
@@ -13,6 +13,11 @@ use crate::{Error, Result};
 /// A hash of two entities, whichever comes first. It decides splits, folds and shards.
 pub(crate) fn pair_key(a: &str, b: &str) -> u64 {
     Seed(0).unordered(a, b).0
+}
+
+/// A hash of a fact.
+pub(crate) fn fact_key(head: &str, relation: &str, tail: &str) -> u64 {
+    Seed(0).named(head).named(relation).named(tail).0
 }
 
 /// What a model is trained on.
@@ -33,6 +38,8 @@ pub struct Dataset {
     pub stored: Stored,
     /// Vectors that words start from.
     pub word_vectors: Option<WordVectors>,
+    /// Facts that a curator has accepted or rejected, which the model will not discover.
+    pub judged: Vec<Fact>,
 }
 
 impl Dataset {
@@ -54,6 +61,7 @@ impl Dataset {
             search: PathSearch::default(),
             stored: Stored::default(),
             word_vectors: None,
+            judged: Vec::new(),
         }
     }
 
@@ -74,6 +82,7 @@ impl Dataset {
     builders! {
         with_relations: relations: Vec<String>,
         with_search: search: PathSearch,
+        with_judged: judged: Vec<Fact>,
         with_stored: stored: Stored,
         with_word_vectors: word_vectors: Option<WordVectors>,
     }

@@ -3,6 +3,7 @@
 mod bags;
 mod batch;
 mod dataset;
+mod distant;
 mod features;
 mod own;
 mod sequences;
@@ -12,7 +13,8 @@ pub use bags::{Bag, Bags, Needs, Stored};
 pub use batch::{Batch, Evidence, Facts};
 pub(crate) use batch::{Batcher, Selection};
 pub use dataset::Dataset;
-pub(crate) use dataset::pair_key;
+pub(crate) use dataset::{fact_key, pair_key};
+pub use distant::Supervision;
 pub use features::{Feature, Featurizer, PairView};
 pub use sequences::Sequences;
 pub(crate) use sequences::Span;

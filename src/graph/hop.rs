@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::{EntityId, Graph, Triple};
-use crate::data::PathKind;
+use crate::data::{PathKind, Sentence};
 
 /// The most hops that a path can have.
 pub const MAX_HOPS: usize = 4;
@@ -100,6 +100,14 @@ impl Graph {
             let edge = self.corpus.edges[hop.edge() - self.facts.len()];
             Edge::Text { sentence: edge.sentence as usize, ends: directed(edge.ends.map(|end| end as usize), hop) }
         })
+    }
+
+    /// The sentence that a hop walks along; `None` for a fact.
+    pub fn hop_sentence(&self, hop: Hop) -> Option<Sentence> {
+        match self.edge(hop) {
+            Edge::Text { sentence, .. } => Some(self.corpus.sentence(sentence, self)),
+            Edge::Fact(_) => None,
+        }
     }
 
     /// The entities where a hop starts and ends.

@@ -6,6 +6,7 @@ mod hop;
 mod links;
 mod names;
 mod search;
+mod signatures;
 #[cfg(test)]
 mod tests;
 
@@ -23,11 +24,12 @@ use links::Links;
 use names::Names;
 pub use search::PathSearch;
 pub(crate) use search::Searcher;
+pub(crate) use signatures::Signatures;
 
-use crate::Result;
 use crate::data::{Array, Fact, Name, Pair, Ragged, Sentence, Sink, Strings, columns};
 use crate::formats::{Inputs, Reading};
 use crate::synthetic::World;
+use crate::{Error, Result};
 
 /// An entity's place among a graph's entities, which are sorted by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -114,7 +116,7 @@ impl Graph {
     pub fn updated(&self, mut inputs: Inputs) -> Result<(Self, Reading)> {
         let mut builder = GraphBuilder::default();
         if inputs.needs_names() {
-            inputs = inputs.with_known_names(self.names().collect());
+            inputs = inputs.with_known_names(self.linking_names().collect());
         }
         let reading = inputs.read(&mut builder)?;
         self.names().try_for_each(|name| builder.name(name))?;
@@ -216,6 +218,30 @@ impl Graph {
         self.lexicon.names.given()
     }
 
+    /// The names by which new text is linked: the given ones, and its first mention for an entity that has none.
+    pub(crate) fn linking_names(&self) -> impl Iterator<Item = Name> {
+        self.lexicon.names.all().filter(|name| self.entity(&name.id).is_some())
+    }
+
+    /// The entity with this id or, failing that, the one with this name in any case.
+    pub fn resolve(&self, id_or_name: &str) -> Result<EntityId> {
+        if let Some(entity) = self.entity(id_or_name) {
+            return Ok(entity);
+        }
+        let wanted = id_or_name.to_lowercase();
+        let mut ids: Vec<String> =
+            self.linking_names().filter(|name| name.name.to_lowercase() == wanted).map(|name| name.id).collect();
+        ids.dedup();
+        match &ids[..] {
+            [] => Err(Error::Data(format!("no entity has the id or the name {id_or_name:?}"))),
+            [id] => self.resolve(id),
+            _ => Err(Error::Data(format!(
+                "{id_or_name:?} names several entities; give one of their ids: {}",
+                ids.join(", ")
+            ))),
+        }
+    }
+
     /// The knowledge graph's distinct facts, sorted.
     pub fn facts(&self) -> &[Triple] {
         &self.facts
@@ -230,7 +256,11 @@ impl Graph {
     pub fn has_fact(&self, head: &str, relation: &str, tail: &str) -> bool {
         let triple =
             || Some(Triple { head: self.entity(head)?, relation: self.relation(relation)?, tail: self.entity(tail)? });
-        triple().is_some_and(|triple| self.facts.binary_search(&triple).is_ok())
+        triple().is_some_and(|triple| self.holds(triple))
+    }
+
+    fn holds(&self, triple: Triple) -> bool {
+        self.facts.binary_search(&triple).is_ok()
     }
 
     /// The corpus's distinct sentences, in the order that they were read.

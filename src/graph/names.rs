@@ -35,6 +35,13 @@ impl Names {
         self.ids.find(id).map(|index| self.shown.get(index as usize))
     }
 
+    /// The given names, then the shown one of each id that has none.
+    pub fn all(&self) -> impl Iterator<Item = Name> {
+        let unnamed = (0..self.ids.len()).filter(|&index| self.given[index].is_empty());
+        self.given()
+            .chain(unnamed.map(|index| Name { id: self.ids.get(index).into(), name: self.shown.get(index).into() }))
+    }
+
     pub fn given(&self) -> impl Iterator<Item = Name> {
         self.ids.iter().zip(self.given.iter()).flat_map(move |(id, texts)| {
             texts.iter().map(move |&text| Name { id: id.into(), name: self.texts.get(text as usize).into() })

@@ -78,9 +78,13 @@ impl Job {
         let mut dataset = match (train, valid) {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
             (Some(train), None) => Dataset::split(graph, train),
-            (None, _) => return Err(Error::Config("no training pairs".into())),
+            (None, valid) => {
+                let (dataset, supervision) = Dataset::distant(graph, &self.relations, valid)?;
+                Event::Note(&supervision.to_string()).tell(observer)?;
+                dataset
+            }
         };
-        if !self.relations.is_empty() {
+        if self.train.is_some() && !self.relations.is_empty() {
             dataset.relations.clone_from(&self.relations);
         }
         Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))

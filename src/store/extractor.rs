@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use burn::prelude::*;
 use hashbrown::HashMap;
@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Blob, Calibration, Manifest, Weights, write_atomically};
 use crate::bag::{Featurizer, Stored, Vocabulary, pair_key};
-use crate::data::{Array, Seed, columns};
-use crate::graph::{Graph, PathSearch};
+use crate::data::{Array, Linker, Seed, columns};
+use crate::graph::{Graph, PathSearch, Signatures};
 use crate::model::{Architecture, Blueprint, Builtin};
 use crate::{Error, Result};
 
@@ -45,8 +45,10 @@ impl<A> Description<A> {
 pub(crate) struct Seen {
     pub examples: Array<u64>,
     pub facts: Array<u64>,
+    /// The facts that a curator had judged, as sorted `fact_key`s.
+    pub judged: Array<u64>,
 }
-columns!(Seen { examples, facts });
+columns!(Seen { examples, facts, judged });
 
 /// All of a trained model but its weights.
 #[derive(Debug)]
@@ -59,6 +61,32 @@ pub(crate) struct Parts<A> {
     pub token_rows: Array<u32>,
     pub feature_rows: HashMap<u32, u32>,
     pub featurizer: Option<Box<dyn Featurizer>>,
+    /// Built at first use, as `linker` is.
+    pub signatures: OnceLock<Signatures>,
+    pub linker: OnceLock<Linker>,
+}
+
+impl<A: Architecture> Parts<A> {
+    /// `token_rows` is computed unless it is given.
+    pub fn new(
+        description: Description<A>,
+        vocabulary: Arc<Vocabulary>,
+        seen: Arc<Seen>,
+        graph: Graph,
+        token_rows: Option<Array<u32>>,
+    ) -> Self {
+        Self {
+            token_rows: token_rows.unwrap_or_else(|| vocabulary.token_rows(&graph, &graph).into()),
+            feature_rows: vocabulary.feature_rows(),
+            featurizer: description.architecture.featurizer(&graph, &description.relations),
+            signatures: OnceLock::new(),
+            linker: OnceLock::new(),
+            description,
+            vocabulary,
+            seen,
+            graph,
+        }
+    }
 }
 
 /// A trained model: one or more members, their vocabulary, and the graph that evidence is drawn from.
@@ -104,12 +132,9 @@ impl<A: Architecture> Extractor<A> {
 
     /// Puts newer data in the graph's place. Words and entities that training did not see count as unknown.
     #[must_use]
-    pub fn with_graph(mut self, graph: Graph) -> Self {
-        let parts = &mut self.parts;
-        parts.token_rows = parts.vocabulary.token_rows(&graph, &graph).into();
-        parts.featurizer = parts.description.architecture.featurizer(&graph, &parts.description.relations);
-        parts.graph = graph;
-        self
+    pub fn with_graph(self, graph: Graph) -> Self {
+        let Parts { description, vocabulary, seen, .. } = self.parts;
+        Self { parts: Parts::new(description, vocabulary, seen, graph, None), members: self.members }
     }
 
     /// Writes the model to a new or empty folder.
@@ -140,16 +165,8 @@ impl<A: Architecture> Extractor<A> {
             weights.fill(&format!("member{index}"), model).map_err(|cause| Error::store(&file.path, cause))
         };
         let members = (0..description.members.max(1)).map(member).collect::<Result<_>>()?;
-        let (graph, vocabulary): (Graph, Arc<Vocabulary>) = (data.columns("graph")?, data.columns("vocabulary")?);
-        let parts = Parts {
-            featurizer: description.architecture.featurizer(&graph, &description.relations),
-            feature_rows: vocabulary.feature_rows(),
-            token_rows: data.columns("token_rows")?,
-            seen: data.columns("seen")?,
-            description,
-            vocabulary,
-            graph,
-        };
+        let (vocabulary, seen, graph) = (data.columns("vocabulary")?, data.columns("seen")?, data.columns("graph")?);
+        let parts = Parts::new(description, vocabulary, seen, graph, Some(data.columns("token_rows")?));
         Ok(Self { parts, members })
     }
 

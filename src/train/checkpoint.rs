@@ -153,6 +153,7 @@ pub(crate) fn fingerprint(curriculum: &Curriculum, architecture: &impl Architect
         ("the training pairs", pairs(&dataset.train)),
         ("the validation pairs", pairs(&dataset.valid)),
         ("the target relations", hash(&|hasher| dataset.relations.hash(hasher))),
+        ("the decisions", hash(&|hasher| dataset.judged.hash(hasher))),
         ("the word vectors", hash(&|hasher| vectors.hash(hasher))),
     ];
     let mut all: Fingerprint = data.into_iter().map(|(key, value)| (key.into(), value)).collect();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Curriculum;
 use crate::Result;
-use crate::bag::{Bags, Dataset, Vocabulary, pair_key};
+use crate::bag::{Bags, Dataset, Vocabulary, fact_key, pair_key};
 use crate::data::{Array, PathKind, Ragged, Seed};
 use crate::infer::Gold;
 use crate::model::{Architecture, Blueprint};
@@ -75,15 +75,9 @@ impl<A: Architecture> Prepared<A> {
         let folds = keys.iter().map(|&key| description.fold(key)).collect();
         let facts =
             graph.facts().par_iter().map(|fact| pair_key(graph.entity_id(fact.head), graph.entity_id(fact.tail)));
-        let parts = Parts {
-            seen: Arc::new(Seen { examples: sorted(keys), facts: sorted(facts.collect()) }),
-            token_rows: vocabulary.token_rows(&graph, &graph).into(),
-            feature_rows: vocabulary.feature_rows(),
-            vocabulary: Arc::new(vocabulary),
-            description,
-            featurizer,
-            graph,
-        };
+        let judged = dataset.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
+        let seen = Seen { examples: sorted(keys), facts: sorted(facts.collect()), judged: sorted(judged.collect()) };
+        let parts = Parts::new(description, Arc::new(vocabulary), Arc::new(seen), graph, None);
         let valid = parts.bags(&dataset.valid, dataset.stored)?;
         Ok(Self { parts, train, valid, gold: Gold::new(&dataset.valid, &dataset.relations), labels, folds })
     }

@@ -143,8 +143,8 @@ fn project<S: Simd, const K: usize, const R: usize>(
     projected.push(Aligned([simd.splat_f32s(0.0); K]));
     for first in (0..table.rows).step_by(R) {
         for row in tile_of_rows::<S, R, K>(simd, table, first, taps) {
- projected.push(Aligned(row));
-}
+            projected.push(Aligned(row));
+        }
     }
     projected.truncate(1 + table.rows);
     projected

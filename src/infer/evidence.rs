@@ -1,0 +1,108 @@
+//! Evidence in a form for people.
+
+use serde::Serialize;
+
+use crate::bag::Bag;
+use crate::data::{Fact, PathKind};
+use crate::graph::{Edge, Graph, Hop};
+
+/// A candidate fact with its score and the evidence for it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The head entity's id.
+    pub head: String,
+    /// The relation.
+    pub relation: String,
+    /// The tail entity's id.
+    pub tail: String,
+    /// The probability that the fact holds, as [`predict`](crate::Extractor::predict) gives it.
+    pub score: f64,
+    /// The head's readable name.
+    pub head_name: String,
+    /// The relation's readable name.
+    pub relation_name: String,
+    /// The tail's readable name.
+    pub tail_name: String,
+    /// Whether the knowledge graph already has the fact.
+    pub known: bool,
+    /// The sentences and paths that the model read, the weightiest first.
+    pub evidence: Vec<Piece>,
+}
+
+/// A sentence of the pair, or a path between its entities.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Piece {
+    /// `sentence` or `path`.
+    pub kind: &'static str,
+    /// For a path, what its hops are made from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path_kind: Option<PathKind>,
+    /// How far the score falls when the model is run again without this piece's edges; negative for evidence against.
+    pub weight: f64,
+    /// Its attention weight among the pair's sentences, or among its paths.
+    pub attention: f32,
+    /// The hops from head to tail; one for a sentence.
+    pub hops: Vec<Step>,
+}
+
+/// One hop of a piece of evidence: a fact, or a sentence with its source.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The id of the entity where the hop starts.
+    pub from: String,
+    /// The id of the entity where it ends.
+    pub to: String,
+    /// The readable name of `from`.
+    pub from_name: String,
+    /// The readable name of `to`.
+    pub to_name: String,
+    /// The fact, as the knowledge graph has it, so its head may be `to`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fact: Option<Fact>,
+    /// The readable name of the fact's relation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub relation_name: Option<String>,
+    /// The sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// Where `from` and `to` are in the sentence: half-open, in code points, as in a corpus file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spans: Option<[[usize; 2]; 2]>,
+    /// The sentence's source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+impl Step {
+    /// Spells out one of `bag`'s hops. Entities are named as in `names` where it has them.
+    pub fn new(bag: Bag, hop: Hop, names: &Graph) -> Self {
+        let (graph, hop) = bag.locate(hop);
+        let [from, to] = graph.hop_ends(hop).map(|entity| graph.entity_id(entity));
+        let name =
+            |id: &str| if names.entity(id).is_some() { names.readable(id) } else { graph.readable(id) }.to_owned();
+        let step =
+            Self { from: from.into(), to: to.into(), from_name: name(from), to_name: name(to), ..Self::default() };
+        match graph.edge(hop) {
+            Edge::Fact(fact) => {
+                let relation_name = Some(graph.readable(graph.relation_name(fact.relation)).into());
+                Self { fact: Some(graph.fact(fact)), relation_name, ..step }
+            }
+            Edge::Text { sentence, ends } => {
+                let (text, mentions) = (graph.corpus.texts.get(sentence), &graph.corpus.mentions[sentence]);
+                let spans = ends.map(|end| {
+                    let mention = mentions[mentions.partition_point(|mention| (mention.token as usize) < end)];
+                    [mention.start, mention.end].map(|byte| text[..byte as usize].chars().count())
+                });
+                Self {
+                    text: Some(text.into()),
+                    spans: Some(spans),
+                    source: graph.corpus.source(sentence).map(Into::into),
+                    ..step
+                }
+            }
+        }
+    }
+}

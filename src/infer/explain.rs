@@ -1,0 +1,132 @@
+//! A pair's scores with the evidence behind them.
+
+use rayon::prelude::*;
+
+use super::{Finding, Piece, Step, Support};
+use crate::Result;
+use crate::bag::{Bags, Stored};
+use crate::data::Pair;
+use crate::graph::{Hop, Path};
+use crate::model::{Architecture, Pass, RelationModel};
+use crate::ops::floats;
+use crate::store::Extractor;
+
+/// All that a model says of one pair.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// One for each relation, the likeliest first.
+    pub findings: Vec<Finding>,
+    /// How much evidence there was, and which entities were unknown.
+    pub support: Support,
+}
+
+/// How a model spreads its attention over one bag.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Attention {
+    /// Each sentence with its weight.
+    pub sentences: Vec<(Hop, f32)>,
+    /// Each path that the model reads, with its weight.
+    pub paths: Vec<(Path, f32)>,
+}
+
+impl<A: Architecture> Extractor<A> {
+    /// Scores a pair for every relation, and weighs each piece of its evidence.
+    pub fn explain(&self, pair: &Pair) -> Result<Explanation> {
+        self.explain_with(pair, self.parts.description.stored)
+    }
+
+    /// [`explain`](Self::explain), with a choice of which stored evidence joins the pair's own.
+    pub fn explain_with(&self, pair: &Pair, stored: Stored) -> Result<Explanation> {
+        let bags = self.parts.bags(std::slice::from_ref(pair), stored)?;
+        let mut findings = self.findings(&bags, 0, pair, &Vec::from_iter(0..self.relations().len()), usize::MAX)?;
+        findings.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(Explanation { findings, support: self.support(&bags).next().expect("one pair has one bag") })
+    }
+
+    /// The attention over each of `bags`, which come from [`bags`](Self::bags), as the mean of the members'.
+    pub fn attention(&self, bags: &Bags) -> Vec<Attention> {
+        let indices = Vec::from_iter(0..bags.len());
+        indices.par_chunks(256).flat_map_iter(|indices| self.attention_of(bags, indices, &self.members)).collect()
+    }
+
+    fn attention_of(&self, bags: &Bags, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
+        let scorer = self.parts.scorer(bags);
+        let batch = scorer.batcher.batch(indices, scorer.selection());
+        let mut means = [&batch.sentences, &batch.paths].map(|evidence| vec![0.0; evidence.items.len()]);
+        for member in members {
+            let scores = member.forward(&batch, &Pass::inference());
+            for (means, weights) in means.iter_mut().zip([scores.sentence_weights, scores.path_weights]) {
+                let groups = weights.dims()[1].max(1);
+                means
+                    .iter_mut()
+                    .zip(floats(weights).into_iter().step_by(groups))
+                    .for_each(|(mean, weight)| *mean += weight / members.len() as f32);
+            }
+        }
+        let [mut sentences, mut paths] = means.map(Vec::into_iter);
+        let of_bag = |&index: &usize| Attention {
+            sentences: bags.get(index).sentences.iter().copied().zip(&mut sentences).collect(),
+            paths: scorer.selection().paths(bags.get(index).paths).copied().zip(&mut paths).collect(),
+        };
+        indices.iter().map(of_bag).collect()
+    }
+
+    /// The findings of the `index`-th bag for the relations at `columns`, each with at most `limit` pieces.
+    ///
+    /// Attention says where a model looks, not what moves its score, and counted features bypass it.
+    /// So each piece is weighed by scoring the pair again without it.
+    pub(super) fn findings(
+        &self,
+        bags: &Bags,
+        index: usize,
+        pair: &Pair,
+        columns: &[usize],
+        limit: usize,
+    ) -> Result<Vec<Finding>> {
+        let members = self.parts.judge(pair).map_or(&self.members[..], |judge| &self.members[judge..=judge]);
+        let attention = self.attention_of(bags, &[index], members).pop().unwrap_or_default();
+        let sentences = attention.sentences.iter().map(|&(hop, weight)| (None, vec![hop], weight));
+        let pieces: Vec<_> = sentences
+            .chain(attention.paths.iter().map(|(path, weight)| (Some(path.kind()), path.hops().to_vec(), *weight)))
+            .collect();
+        let hidden: Vec<Vec<Hop>> =
+            std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();
+        let scores = self.score(&bags.without(index, &hidden, self.parts.featurizer.as_deref()), |_| pair)?;
+        let (graph, width) = (self.graph(), self.relations().len());
+        let name = |id: &str| {
+            if graph.entity(id).is_some() { graph.readable(id) } else { bags.graphs[1].readable(id) }.to_owned()
+        };
+        let finding = |&column: &usize| {
+            let weight = |piece: usize| scores[column] - scores[(piece + 1) * width + column];
+            let mut order = Vec::from_iter(0..pieces.len());
+            order.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+            // The pair's best sentence is what a curator reads first, so it is never cut.
+            let sentence = order.iter().copied().find(|&piece| piece < attention.sentences.len());
+            let kept = order
+                .iter()
+                .enumerate()
+                .filter(|&(rank, &piece)| rank < limit || (limit > 0 && Some(piece) == sentence));
+            let evidence = kept.map(|(_, &piece)| {
+                let (path_kind, hops, attention) = &pieces[piece];
+                let hops = hops.iter().map(|&hop| Step::new(bags.get(index), hop, graph)).collect();
+                let kind = if path_kind.is_some() { "path" } else { "sentence" };
+                Piece { kind, path_kind: *path_kind, weight: weight(piece), attention: *attention, hops }
+            });
+            let relation = &self.relations()[column];
+            Finding {
+                head: pair.head.clone(),
+                relation: relation.clone(),
+                tail: pair.tail.clone(),
+                score: scores[column],
+                head_name: name(&pair.head),
+                relation_name: graph.readable(relation).into(),
+                tail_name: name(&pair.tail),
+                known: graph.has_fact(&pair.head, relation, &pair.tail),
+                evidence: evidence.collect(),
+            }
+        };
+        Ok(columns.iter().map(finding).collect())
+    }
+}
