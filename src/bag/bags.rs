@@ -17,6 +17,8 @@ use crate::graph::{Edge, EntityId, Graph, Hop, Path, PathSearch, Searcher};
 pub struct Needs {
     /// The kinds of path that it reads (all).
     pub kinds: Vec<PathKind>,
+    /// Whether it reads the tokens of sentences and paths (yes), rather than features alone.
+    pub tokens: bool,
     /// Whether each entity has a row of its own (yes). If not, all entities of a mention type share one.
     pub entity_rows: bool,
     /// Whether a pair with several relations gives a training example for each (yes), or one with them all.
@@ -31,6 +33,7 @@ impl Default for Needs {
     fn default() -> Self {
         Self {
             kinds: PathKind::ALL.into(),
+            tokens: true,
             entity_rows: true,
             example_per_relation: true,
             facts_per_bag: 4,
@@ -41,12 +44,13 @@ impl Default for Needs {
 
 impl Needs {
     builders! {
-        with_kinds: kinds: Vec<PathKind>,
-        with_entity_rows: entity_rows: bool,
-        with_example_per_relation: example_per_relation: bool,
-        with_facts_per_bag: facts_per_bag: usize,
-        with_complexity: complexity: bool,
-    }
+           with_kinds: kinds: Vec<PathKind>,
+           with_tokens: tokens: bool,
+    with_entity_rows: entity_rows: bool,
+           with_example_per_relation: example_per_relation: bool,
+           with_facts_per_bag: facts_per_bag: usize,
+           with_complexity: complexity: bool,
+       }
 
     /// `search`, without the search for paths if none are read.
     pub(crate) fn search(&self, search: &PathSearch) -> PathSearch {

@@ -26,6 +26,16 @@ pub struct Evidence {
     pub complexity: Vec<[u32; 2]>,
 }
 
+/// Sparse vectors.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Features {
+    /// The distinct rows of the feature table that they use.
+    pub rows: Vec<u32>,
+    /// Each vector's entries, whose keys index `rows`.
+    pub entries: Arc<Ragged<Feature>>,
+}
+
 /// Facts of the knowledge graph for one training step.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -50,10 +60,10 @@ pub struct Batch {
     pub sentences: Evidence,
     /// The bags' paths.
     pub paths: Evidence,
-    /// The distinct rows of the feature table that the bags use.
-    pub feature_rows: Vec<u32>,
-    /// Each bag's features. Their keys index `feature_rows`.
-    pub features: Arc<Ragged<Feature>>,
+    /// Each bag's features.
+    pub features: Features,
+    /// The features of each bag with each target relation, bag by bag; empty for a model with no features.
+    pub relation_features: Features,
     /// In training, each bag's relations as indices among the target relations; none for NA.
     pub labels: Ragged<u32>,
     /// In training, facts for the knowledge graph's encoder.
@@ -82,6 +92,8 @@ impl Batch {
 pub(crate) struct Selection<'a> {
     pub kinds: &'a [PathKind],
     pub complexity: bool,
+    /// If not, it holds no sentence or path at all.
+    pub tokens: bool,
 }
 
 impl Selection<'_> {
@@ -98,6 +110,7 @@ pub(crate) struct Batcher<'a> {
     main_rows: &'a [u32],
     own_rows: Vec<u32>,
     feature_rows: &'a HashMap<u32, u32>,
+    relations: usize,
 }
 
 thread_local! {
@@ -138,9 +151,10 @@ impl<'a> Batcher<'a> {
         vocabulary: &Vocabulary,
         main_rows: &'a [u32],
         feature_rows: &'a HashMap<u32, u32>,
+        relations: usize,
     ) -> Self {
         let own_rows = vocabulary.token_rows(&bags.graphs[1], &bags.graphs[0]);
-        Self { bags, table_rows: vocabulary.rows(), main_rows, own_rows, feature_rows }
+        Self { bags, table_rows: vocabulary.rows(), main_rows, own_rows, feature_rows, relations }
     }
 
     /// The batch of the bags at `indices`, with no labels or facts.
@@ -150,21 +164,39 @@ impl<'a> Batcher<'a> {
             Some(own) => self.own_rows[own],
         };
         let [heads, tails] = [0, 1].map(|end| indices.iter().map(|&index| row(self.bags.ends[index][end])).collect());
-        let bags = indices.iter().map(|&index| self.bags.get(index));
+        let bags = indices.iter().filter(|_| selection.tokens).map(|&index| self.bags.get(index));
         let sentences = self.evidence(bags.clone().map(|bag| bag.sentences.chunks(1)));
         let mut paths = self.evidence(bags.map(|bag| selection.paths(bag.paths).map(Path::hops)));
         if selection.complexity {
             paths.complexity = complexity(&paths);
         }
-        let mut features = Ragged::default();
-        let feature_rows = distinct_rows(self.feature_rows.len(), |numbering| {
-            for &index in indices {
-                features.push(self.bags.features(index).iter().filter_map(|feature| {
-                    Some(Feature { key: numbering.of(*self.feature_rows.get(&feature.key)?) - 1, ..*feature })
-                }));
-            }
-        });
-        Batch { heads, tails, sentences, paths, feature_rows, features: Arc::new(features), ..Batch::default() }
+        let [features, relation_features] =
+            if self.bags.features.is_empty() { Default::default() } else { self.features(indices) };
+        Batch { heads, tails, sentences, paths, features, relation_features, ..Batch::default() }
+    }
+
+    /// The features of the bags, and those of each bag with each relation. Any that training did not see are dropped.
+    fn features(&self, indices: &[usize]) -> [Features; 2] {
+        let (mut of_pairs, mut of_relations) = (Ragged::default(), Vec::new());
+        for (bag, &index) in indices.iter().enumerate() {
+            of_pairs.push_with(|of_pair| {
+                for feature in self.bags.features(index) {
+                    match (self.feature_rows.get(&feature.key), feature.slot as usize) {
+                        (Some(&key), 0) => of_pair.push(Feature { key, ..*feature }),
+                        (Some(&key), slot) if slot <= self.relations => {
+                            of_relations.push((bag * self.relations + slot - 1, Feature { key, ..*feature }))
+                        }
+                        _ => {}
+                    }
+                }
+            });
+        }
+        [of_pairs, Ragged::grouped(indices.len() * self.relations, of_relations.iter().copied())].map(|mut entries| {
+            let rows = distinct_rows(self.feature_rows.len(), |numbering| {
+                entries.values_mut().iter_mut().for_each(|entry| entry.key = numbering.of(entry.key) - 1)
+            });
+            Features { rows, entries: Arc::new(entries) }
+        })
     }
 
     /// `count` facts of the graph, drawn at random.

@@ -16,6 +16,15 @@ pub struct Feature {
     pub key: u32,
     /// Its value.
     pub value: f32,
+    /// 0 for a feature of the pair; one more than a target relation's index for a feature of the pair with that relation.
+    pub slot: u32,
+}
+
+impl Feature {
+    /// A feature of the pair.
+    pub fn new(key: u32, value: f32) -> Self {
+        Self { key, value, slot: 0 }
+    }
 }
 
 /// What a [`Featurizer`] is shown of a pair.

@@ -10,7 +10,7 @@ mod sequences;
 mod vocabulary;
 
 pub use bags::{Bag, Bags, Needs, Stored};
-pub use batch::{Batch, Evidence, Facts};
+pub use batch::{Batch, Evidence, Facts, Features};
 pub(crate) use batch::{Batcher, Selection};
 pub use dataset::Dataset;
 pub(crate) use dataset::{fact_key, pair_key};

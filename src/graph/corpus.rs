@@ -113,6 +113,12 @@ impl Corpus {
         edge.ends.map(|end| EntityId(tokens[end as usize]))
     }
 
+    /// The mention at a place among a sentence's tokens.
+    pub fn mention_at(&self, sentence: usize, token: usize) -> StoredMention {
+        let mentions = &self.mentions[sentence];
+        mentions[mentions.partition_point(|mention| (mention.token as usize) < token)]
+    }
+
     pub fn source(&self, sentence: usize) -> Option<&str> {
         Some(self.sources.get(self.source_of[sentence] as usize)).filter(|source| !source.is_empty())
     }

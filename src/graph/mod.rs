@@ -2,6 +2,7 @@
 
 mod builder;
 mod corpus;
+mod goal;
 mod hop;
 mod links;
 mod names;
@@ -17,6 +18,7 @@ use hashbrown::HashSet;
 
 pub use builder::GraphBuilder;
 pub(crate) use corpus::{Corpus, StoredMention, TextEdge};
+pub(crate) use goal::{Goal, Others};
 pub(crate) use hop::Edge;
 pub use hop::{Hop, MAX_HOPS, Path};
 pub use links::Link;

@@ -4,18 +4,14 @@
 //! end's neighbours, since blind walks seldom arrive. Every draw is made as if the two ends were not
 //! neighbours, so a fact between them cannot show in their paths.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
-use super::{EntityId, Graph, Hop, Link, MAX_HOPS, Path};
+use super::{EntityId, Goal, Graph, Hop, Link, MAX_HOPS, Others, Path};
 use crate::data::{PathKind, Seed};
 use crate::{Error, Result};
 
 /// The most neighbours of one entity that a step looks through, which bounds the time for a pair.
 const SCAN_LIMIT: usize = 4096;
-/// The most neighbours that are worth marking in a table rather than looking up one by one.
-const MARK_LIMIT: usize = 8 * SCAN_LIMIT;
 /// The most routes that one walk yields.
 const ROUTES_PER_WALK: usize = 8;
 
@@ -87,15 +83,14 @@ impl Route {
 pub(crate) struct Searcher<'a> {
     graph: &'a Graph,
     config: &'a PathSearch,
-    /// A bit for each neighbour of the far end.
-    marks: Vec<u64>,
-    hits: Vec<u32>,
+    hits: Vec<[u32; 2]>,
+    /// Each lacks its last step, whose place among the far end's neighbours follows its own places.
     routes: Vec<Route>,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(graph: &'a Graph, config: &'a PathSearch) -> Self {
-        Self { graph, config, marks: vec![0; graph.entity_count().div_ceil(64)], hits: Vec::new(), routes: Vec::new() }
+        Self { graph, config, hits: Vec::new(), routes: Vec::new() }
     }
 
     /// Appends the pair's paths to `paths`, shortest first.
@@ -108,94 +103,59 @@ impl<'a> Searcher<'a> {
         // A link between the two adds one to both counts, so it cannot tip this.
         let flipped = graph.neighbours(head).len() > graph.neighbours(tail).len();
         let (start, end) = if flipped { (tail, head) } else { (head, tail) };
-        let marked = Some(graph.neighbours(end)).filter(|near| near.len() <= MARK_LIMIT).unwrap_or_default();
-        marked.iter().for_each(|near| self.marks[near.index() / 64] |= 1 << (near.0 % 64));
-
-        let mut found = Found { paths, counts: [0; 3], limit };
+        let (goal, mut found) = (Goal::new(graph, end), Found { paths, counts: [0; 3], limit });
         for hops in 2..=self.config.max_hops {
-            let mut routes = std::mem::take(&mut self.routes);
-            routes.clear();
-            self.walk(start, end, hops, &mut seed, &mut routes);
-            seed.keep(&mut routes, if hops == 2 { 2 * limit } else { 8 * limit });
-            for route in &routes {
+            self.routes.clear();
+            self.walk([start, end], &goal, hops, &mut seed);
+            seed.keep(&mut self.routes, if hops == 2 { 2 * limit } else { 8 * limit });
+            for route in &self.routes {
                 if found.counts == [limit; 3] {
-                    break;
+                    return;
                 }
                 let mut links = [Link::default(); MAX_HOPS];
-                (0..route.steps)
-                    .for_each(|step| links[step] = graph.link_at(route.entities[step], route.places[step] as usize));
-                // Looked up from the far end, whose lists are in cache.
-                links[route.steps] = graph.link(end, route.last());
+                for (step, link) in links[..hops].iter_mut().enumerate() {
+                    *link = graph.link_at(
+                        if step < route.steps { route.entities[step] } else { end },
+                        route.places[step] as usize,
+                    );
+                }
                 found.draw(&links[..hops], flipped, &mut seed);
             }
-            self.routes = routes;
         }
-        marked.iter().for_each(|near| self.marks[near.index() / 64] = 0);
     }
 
-    /// Routes from `start` that lack one step of `hops` and stop at a neighbour of `end`.
-    fn walk(&mut self, start: EntityId, end: EntityId, hops: usize, seed: &mut Seed, routes: &mut Vec<Route>) {
+    /// Adds routes from `start` that lack one step of `hops` and stop at a neighbour of `end`.
+    fn walk(&mut self, [start, end]: [EntityId; 2], goal: &Goal, hops: usize, seed: &mut Seed) {
         let origin = Route { entities: [start; MAX_HOPS], places: [0; MAX_HOPS], steps: 0 };
-        let near = self.graph.neighbours(start);
-        let own_link = near.binary_search(&end).ok();
-        let count = near.len() - usize::from(own_link.is_some());
-        let place = |index: usize| index + usize::from(own_link.is_some_and(|own| index >= own));
+        let (near, per_kind) = (Others::new(self.graph, start, Some(end)), self.config.paths_per_kind);
         if hops == 2 {
-            let span = stretch(count, seed);
-            let span = if span.is_empty() { 0..0 } else { place(span.start)..place(span.end - 1) + 1 };
-            return self.arrive(origin, span, end, 2 * self.config.paths_per_kind, seed, routes);
+            return self.arrive(origin, near, goal, 2 * per_kind, seed);
         }
-        for first in seed.sample(count, 32.max(3 * self.config.paths_per_kind)).into_iter().map(place) {
-            let route = (3..hops).try_fold(origin.then(near[first], first), |route, _| {
+        for first in seed.sample(near.len(), 32.max(3 * per_kind)).into_iter().map(|index| near.place(index)) {
+            let route = (3..hops).try_fold(origin.then(near.all[first], first), |route, _| {
                 let near = self.graph.neighbours(route.last());
                 let place = seed.below(near.len());
                 (near[place] != end && !route.visits(near[place])).then(|| route.then(near[place], place))
             });
             if let Some(route) = route {
-                let span = stretch(self.graph.neighbours(route.last()).len(), seed);
-                self.arrive(route, span, end, ROUTES_PER_WALK, seed, routes);
+                self.arrive(route, Others::new(self.graph, route.last(), None), goal, ROUTES_PER_WALK, seed);
             }
         }
     }
 
-    /// Extends `route` by at most `limit` of the neighbours in `span` that also neighbour `end`.
-    fn arrive(
-        &mut self,
-        route: Route,
-        span: Range<usize>,
-        end: EntityId,
-        limit: usize,
-        seed: &mut Seed,
-        routes: &mut Vec<Route>,
-    ) {
-        let all = self.graph.neighbours(route.last());
-        let (near, goal) = (&all[span.clone()], self.graph.neighbours(end));
-        self.hits.clear();
-        if 16 * goal.len() < near.len() {
-            self.hits.extend(goal.iter().filter_map(|entity| near.binary_search(entity).ok()).map(|at| at as u32));
-        } else if goal.len() <= MARK_LIMIT {
-            // No branch on the outcome, which no predictor could learn.
-            self.hits.resize(near.len(), 0);
-            let mut count = 0;
-            for (at, entity) in (0..).zip(near) {
-                self.hits[count] = at;
-                count += (self.marks[entity.index() / 64] >> (entity.0 % 64) & 1) as usize;
-            }
-            self.hits.truncate(count);
-        } else {
-            self.hits
-                .extend((0..).zip(near).filter(|(_, entity)| goal.binary_search(entity).is_ok()).map(|(at, _)| at));
-        }
-        self.hits.retain(|&at| !route.visits(near[at as usize]));
+    /// Extends `route` by at most `limit` of the entities of `near` that neighbour the goal.
+    fn arrive(&mut self, route: Route, near: Others, goal: &Goal, limit: usize, seed: &mut Seed) {
+        let span = near.stretch(SCAN_LIMIT, seed);
+        let near = &near.all[span.clone()];
+        goal.meet(near, &mut self.hits);
+        self.hits.retain(|&[at, _]| !route.visits(near[at as usize]));
         seed.keep(&mut self.hits, limit);
-        routes.extend(self.hits.iter().map(|&at| route.then(near[at as usize], span.start + at as usize)));
+        self.routes.extend(self.hits.iter().map(|&[at, last]| {
+            let mut route = route.then(near[at as usize], span.start + at as usize);
+            route.places[route.steps] = last;
+            route
+        }));
     }
-}
-
-/// All of `0..count`, or a random stretch of it where it is too long to look through.
-fn stretch(count: usize, seed: &mut Seed) -> Range<usize> {
-    let start = if count > SCAN_LIMIT { seed.below(count - SCAN_LIMIT + 1) } else { 0 };
-    start..count.min(start + SCAN_LIMIT)
 }
 
 /// Where a pair's paths go, and how many of each kind it has so far.

@@ -41,8 +41,9 @@ pub struct Piece {
     pub path_kind: Option<PathKind>,
     /// How far the score falls when the model is run again without this piece's edges; negative for evidence against.
     pub weight: f64,
-    /// Its attention weight among the pair's sentences, or among its paths.
-    pub attention: f32,
+    /// Its attention weight among the pair's sentences, or among its paths, for a model that has attention.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attention: Option<f32>,
     /// The hops from head to tail; one for a sentence.
     pub hops: Vec<Step>,
 }
@@ -91,9 +92,9 @@ impl Step {
                 Self { fact: Some(graph.fact(fact)), relation_name, ..step }
             }
             Edge::Text { sentence, ends } => {
-                let (text, mentions) = (graph.corpus.texts.get(sentence), &graph.corpus.mentions[sentence]);
+                let text = graph.corpus.texts.get(sentence);
                 let spans = ends.map(|end| {
-                    let mention = mentions[mentions.partition_point(|mention| (mention.token as usize) < end)];
+                    let mention = graph.corpus.mention_at(sentence, end);
                     [mention.start, mention.end].map(|byte| text[..byte as usize].chars().count())
                 });
                 Self {

@@ -46,6 +46,7 @@ impl<A: Architecture> Extractor<A> {
     }
 
     /// The attention over each of `bags`, which come from [`bags`](Self::bags), as the mean of the members'.
+    /// It is empty for a model that reads no tokens.
     pub fn attention(&self, bags: &Bags) -> Vec<Attention> {
         let indices = Vec::from_iter(0..bags.len());
         indices.par_chunks(256).flat_map_iter(|indices| self.attention_of(bags, indices, &self.members)).collect()
@@ -53,6 +54,9 @@ impl<A: Architecture> Extractor<A> {
 
     fn attention_of(&self, bags: &Bags, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
         let scorer = self.parts.scorer(bags);
+        if !scorer.needs.tokens {
+            return vec![Attention::default(); indices.len()];
+        }
         let batch = scorer.batcher.batch(indices, scorer.selection());
         let mut means = [&batch.sentences, &batch.paths].map(|evidence| vec![0.0; evidence.items.len()]);
         for member in members {
@@ -87,10 +91,15 @@ impl<A: Architecture> Extractor<A> {
     ) -> Result<Vec<Finding>> {
         let members = self.parts.judge(pair).map_or(&self.members[..], |judge| &self.members[judge..=judge]);
         let attention = self.attention_of(bags, &[index], members).pop().unwrap_or_default();
-        let sentences = attention.sentences.iter().map(|&(hop, weight)| (None, vec![hop], weight));
-        let pieces: Vec<_> = sentences
-            .chain(attention.paths.iter().map(|(path, weight)| (Some(path.kind()), path.hops().to_vec(), *weight)))
-            .collect();
+        let bag = bags.get(index);
+        let attended = |path: &Path| attention.paths.iter().find(|(other, _)| other == path).map(|&(_, weight)| weight);
+        let sentences = bag
+            .sentences
+            .iter()
+            .enumerate()
+            .map(|(at, &hop)| (None, vec![hop], attention.sentences.get(at).map(|&(_, weight)| weight)));
+        let paths = self.parts.paths_used(bag).map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
+        let pieces: Vec<_> = sentences.chain(paths).collect();
         let hidden: Vec<Vec<Hop>> =
             std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();
         let scores = self.score(&bags.without(index, &hidden, self.parts.featurizer.as_deref()), |_| pair)?;
@@ -103,14 +112,14 @@ impl<A: Architecture> Extractor<A> {
             let mut order = Vec::from_iter(0..pieces.len());
             order.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
             // The pair's best sentence is what a curator reads first, so it is never cut.
-            let sentence = order.iter().copied().find(|&piece| piece < attention.sentences.len());
+            let sentence = order.iter().copied().find(|&piece| piece < bag.sentences.len());
             let kept = order
                 .iter()
                 .enumerate()
                 .filter(|&(rank, &piece)| rank < limit || (limit > 0 && Some(piece) == sentence));
             let evidence = kept.map(|(_, &piece)| {
                 let (path_kind, hops, attention) = &pieces[piece];
-                let hops = hops.iter().map(|&hop| Step::new(bags.get(index), hop, graph)).collect();
+                let hops = hops.iter().map(|&hop| Step::new(bag, hop, graph)).collect();
                 let kind = if path_kind.is_some() { "path" } else { "sentence" };
                 Piece { kind, path_kind: *path_kind, weight: weight(piece), attention: *attention, hops }
             });

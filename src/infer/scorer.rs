@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::bag::{Bags, Batcher, Needs, Selection, Stored, pair_key};
-use crate::data::Pair;
+use crate::bag::{Bag, Bags, Batcher, Needs, Selection, Stored, pair_key};
+use crate::data::{Pair, PathKind};
+use crate::graph::Path;
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
 use crate::store::Parts;
@@ -17,13 +18,31 @@ impl<A: Architecture> Parts<A> {
     /// The evidence and the features of `pairs`.
     pub fn bags(&self, pairs: &[Pair], stored: Stored) -> Result<Bags> {
         let description = &self.description;
-        let search = description.architecture.needs().search(&description.search);
+        // Counted features come from the routes that paths take, so there the paths are evidence even if none is encoded.
+        let search = if self.featurizer.is_some() {
+            description.search.clone()
+        } else {
+            description.architecture.needs().search(&description.search)
+        };
         Ok(Bags::new(&self.graph, pairs, &search, stored, description.seed)?.with_features(self.featurizer.as_deref()))
+    }
+
+    /// Those of a bag's paths that bear on its scores.
+    pub fn paths_used<'a>(&self, bag: Bag<'a>) -> impl Iterator<Item = &'a Path> {
+        let kinds =
+            if self.featurizer.is_some() { PathKind::ALL.into() } else { self.description.architecture.needs().kinds };
+        bag.paths.iter().filter(move |path| kinds.contains(&path.kind()))
     }
 
     pub fn scorer<'a>(&'a self, bags: &'a Bags) -> Scorer<'a> {
         Scorer {
-            batcher: Batcher::new(bags, &self.vocabulary, &self.token_rows, &self.feature_rows),
+            batcher: Batcher::new(
+                bags,
+                &self.vocabulary,
+                &self.token_rows,
+                &self.feature_rows,
+                self.description.relations.len(),
+            ),
             needs: self.description.architecture.needs(),
             relations: self.description.relations.len(),
         }
@@ -45,7 +64,7 @@ pub(crate) struct Scorer<'a> {
 
 impl Scorer<'_> {
     pub fn selection(&self) -> Selection<'_> {
-        Selection { kinds: &self.needs.kinds, complexity: self.needs.complexity }
+        Selection { kinds: &self.needs.kinds, complexity: self.needs.complexity, tokens: self.needs.tokens }
     }
 
     /// `[bags, relations]`. A bag is scored by the member that `judge` names, or by the mean logits of all.
@@ -62,7 +81,11 @@ impl Scorer<'_> {
                 items = 0;
             }
             batches.last_mut().into_iter().for_each(|(_, indices)| indices.push(index));
-            items += 4 + bags.get(index).sentences.len() + self.selection().paths(bags.get(index).paths).count();
+            items += 4
+                + self.relations / 8
+                + bags.features(index).len() / 32
+                + bags.get(index).sentences.len()
+                + self.selection().paths(bags.get(index).paths).count();
         }
         let score = |(judge, indices): &(Option<usize>, Vec<usize>)| {
             self.batch(judge.map_or(members, |judge| &members[judge..=judge]), indices)

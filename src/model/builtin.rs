@@ -3,7 +3,9 @@
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Architecture, Blueprint, HopVectors, PaperConfig, PaperModel, Pass, RelationModel, Scores};
+use super::{
+    Architecture, BestConfig, BestModel, Blueprint, HopVectors, PaperConfig, PaperModel, Pass, RelationModel, Scores,
+};
 use crate::Result;
 use crate::bag::{Batch, Facts, Featurizer, Needs};
 use crate::data::Seed;
@@ -16,6 +18,8 @@ use crate::graph::Graph;
 pub enum Builtin {
     /// One of the paper's six variants.
     Paper(PaperConfig),
+    /// The default model.
+    Best(BestConfig),
 }
 
 /// The model that a [`Builtin`] builds.
@@ -25,6 +29,8 @@ pub enum Builtin {
 pub enum BuiltinModel {
     /// One of the paper's six variants.
     Paper(PaperModel),
+    /// The default model.
+    Best(BestModel),
 }
 
 /// Evaluates `$call` with `$inner` bound to whichever variant `$value` is.
@@ -32,6 +38,7 @@ macro_rules! either {
     ($value:expr, $inner:ident => $call:expr) => {
         match $value {
             Self::Paper($inner) => $call,
+            Self::Best($inner) => $call,
         }
     };
 }
@@ -42,6 +49,7 @@ impl Architecture for Builtin {
     fn init(&self, blueprint: &Blueprint, seed: Seed, device: &Device) -> Result<BuiltinModel> {
         match self {
             Self::Paper(config) => config.init(blueprint, seed, device).map(BuiltinModel::Paper),
+            Self::Best(config) => config.init(blueprint, seed, device).map(BuiltinModel::Best),
         }
     }
 

@@ -3,6 +3,7 @@
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::dense::normal_with;
 use super::{Dense, Pass};
 use crate::data::{Seed, builders};
 use crate::ops::{self, Activation};
@@ -19,22 +20,26 @@ pub struct RelationClassifierConfig {
     pub dropout: f32,
     /// Each class's weight in the loss; empty for equal weights (empty).
     pub class_weights: Vec<f32>,
+    /// The values that `d` starts at; empty for zeros (empty).
+    pub biases: Vec<f32>,
 }
 
 impl RelationClassifierConfig {
     /// The paper's settings for these sizes.
     pub fn new(inputs: usize, classes: usize) -> Self {
-        Self { inputs, classes, dropout: 0.5, class_weights: Vec::new() }
+        Self { inputs, classes, dropout: 0.5, class_weights: Vec::new(), biases: Vec::new() }
     }
 
-    builders! { with_dropout: dropout: f32, with_class_weights: class_weights: Vec<f32> }
+    builders! { with_dropout: dropout: f32, with_class_weights: class_weights: Vec<f32>, with_biases: biases: Vec<f32> }
 
     /// Builds the module.
     pub fn init(&self, seed: Seed, device: &Device) -> RelationClassifier {
-        RelationClassifier {
-            output: Dense::new(self.inputs, self.classes, Activation::Identity, seed, device),
-            config: self.clone(),
-        }
+        let (mut output, biases) =
+            (Dense::new(self.inputs, self.classes, Activation::Identity, seed, device), self.biases.clone());
+        output.bias = normal_with([1, self.classes], 0.0, seed, device, move |values| {
+            values.iter_mut().zip(biases).for_each(|(value, bias)| *value = bias)
+        });
+        RelationClassifier { output, config: self.clone() }
     }
 }
 

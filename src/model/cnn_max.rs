@@ -42,27 +42,34 @@ pub struct CnnMaxConfig {
     pub places: usize,
     /// The function after the maximum (tanh).
     pub activation: Activation,
-    /// Which places each maximum runs over (the whole hop).
-    pub pooling: Pooling,
 }
 
 impl CnnMaxConfig {
     /// The paper's settings for these sizes.
     pub fn new(token_width: usize, filters: usize) -> Self {
-        Self { token_width, filters, window: 3, places: 0, activation: Activation::Tanh, pooling: Pooling::Whole }
+        Self { token_width, filters, window: 3, places: 0, activation: Activation::Tanh }
     }
 
-    builders! { with_window: window: usize, with_places: places: usize, with_activation: activation: Activation, with_pooling: pooling: Pooling }
+    builders! { with_window: window: usize, with_places: places: usize, with_activation: activation: Activation }
 
     /// Builds the module.
     pub fn init(&self, seed: Seed, device: &Device) -> CnnMax {
-        let width = self.pooling.pieces() * self.filters;
+        self.build(Pooling::Whole, seed, device)
+    }
+
+    /// Builds a [`PiecewiseCnn`] of these sizes.
+    pub fn init_piecewise(&self, seed: Seed, device: &Device) -> PiecewiseCnn {
+        PiecewiseCnn { cnn: self.build(Pooling::Piecewise, seed, device) }
+    }
+
+    fn build(&self, pooling: Pooling, seed: Seed, device: &Device) -> CnnMax {
+        let width = pooling.pieces() * self.filters;
         CnnMax {
             weight: weight(self.window * self.token_width, self.filters, seed.named("weight"), device),
             bias: normal([1, width], 0.0, seed, device),
             places: (self.places > 0).then(|| normal([self.places, width], DEVIATION, seed.named("places"), device)),
             activation: self.activation,
-            pooling: self.pooling,
+            pooling,
         }
     }
 }
@@ -99,5 +106,27 @@ impl HopEncoder for CnnMax {
     fn pool(&self, hops: Tensor<2>, evidence: &Evidence) -> Tensor<2> {
         let offsets = self.places.as_ref().map_or_else(|| self.bias.val(), |places| places.val() + self.bias.val());
         ops::max_over_hops(hops, offsets, &evidence.items, self.activation)
+    }
+}
+
+/// The piecewise CNN of Zeng et al. (2015): [`CnnMax`] with three maxima for each filter, taken
+/// before, between and after a hop's two ends. [`CnnMaxConfig::init_piecewise`] builds it.
+#[derive(Module, Debug)]
+pub struct PiecewiseCnn {
+    /// The weights. Its width is three times its filters.
+    pub cnn: CnnMax,
+}
+
+impl HopEncoder for PiecewiseCnn {
+    fn width(&self) -> usize {
+        self.cnn.width()
+    }
+
+    fn encode(&self, tables: &Tables, evidence: &Evidence, pass: &Pass) -> Tensor<2> {
+        self.cnn.encode(tables, evidence, pass)
+    }
+
+    fn pool(&self, hops: Tensor<2>, evidence: &Evidence) -> Tensor<2> {
+        self.cnn.pool(hops, evidence)
     }
 }

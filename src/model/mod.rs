@@ -12,25 +12,33 @@
 //! of them, as [`PaperModel`] does, and it can be trained, saved, loaded, evaluated and explained.
 
 mod bag_attention;
+mod best;
 mod builtin;
 mod classifier;
 mod cnn_max;
+mod counts;
 mod dense;
+mod feature_embedding;
 mod paper;
 mod pass;
 mod ranked_attention;
 mod relation_model;
+mod shared_scorer;
 mod tables;
 mod trans_e;
 
 pub use bag_attention::{Attended, BagAttention, BagAttentionConfig};
+pub use best::{BestConfig, BestModel};
 pub use builtin::{Builtin, BuiltinModel};
 pub use classifier::{RelationClassifier, RelationClassifierConfig};
-pub use cnn_max::{CnnMax, CnnMaxConfig, HopEncoder};
+pub use cnn_max::{CnnMax, CnnMaxConfig, HopEncoder, PiecewiseCnn};
+pub use counts::CountsConfig;
 pub use dense::{Dense, normal};
+pub use feature_embedding::FeatureEmbedding;
 pub use paper::{PaperConfig, PaperModel};
 pub use pass::Pass;
 pub use ranked_attention::{ComplexityRankedAttention, ComplexityRankedAttentionConfig};
 pub use relation_model::{Architecture, Blueprint, HopVectors, RelationModel, Scores};
+pub use shared_scorer::{SharedScorer, SharedScorerConfig};
 pub use tables::{Tables, TablesConfig};
 pub use trans_e::{KgLoss, TransE, TransEConfig};

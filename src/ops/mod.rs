@@ -23,7 +23,7 @@ mod tests;
 pub use activation::Activation;
 pub use attention::{Groups, attention_weights, weighted_sums};
 pub use conv_max::{Pooling, conv_max};
-pub use cross_entropy::cross_entropy;
+pub use cross_entropy::{cross_entropy, log_loss};
 pub use distances::distances;
 pub use dropout::dropout;
 pub use linear::linear;

@@ -94,6 +94,7 @@ impl Job {
     pub fn run(&self, folder: impl AsRef<Path>, device: &Device, observer: &mut dyn Observer) -> Result<Extractor> {
         let folder = folder.as_ref();
         let curriculum = self.recipe.curriculum().with_checkpoints(Some(folder.into()));
+        self.recipe.check()?;
         curriculum.check()?;
         let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
         match self.existing {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::data::{PathKind, Seed, builders};
 use crate::graph::PathSearch;
-use crate::model::{Builtin, ComplexityRankedAttentionConfig, KgLoss, PaperConfig, TablesConfig};
+use crate::model::{BestConfig, Builtin, ComplexityRankedAttentionConfig, KgLoss, PaperConfig, TablesConfig};
 use crate::ops::Activation;
 use crate::train::{Curriculum, Optimizer, Rates};
 use crate::{Error, Result};
@@ -61,6 +61,8 @@ named! {
         Ranking = "sent+ug+ranking",
         /// With both: the paper's full model.
         RankingPretrain = "sent+ug+ranking+pretrain",
+        /// The default: five [`BestModel`](crate::model::BestModel)s, with calibrated scores.
+        Best = "best",
     }
 }
 
@@ -114,7 +116,7 @@ pub struct Recipe {
     pub epochs: Option<usize>,
     /// The epochs of each pretraining stage.
     pub pretrain_epochs: Option<usize>,
-    /// The number of filters in an encoder.
+    /// The number of filters in an encoder. `best` has encoders only if this or `width` is set.
     pub filters: Option<usize>,
     /// The width of word and entity vectors.
     pub width: Option<usize>,
@@ -132,7 +134,7 @@ pub struct Recipe {
 
 impl Default for Recipe {
     fn default() -> Self {
-        Self::new(Variant::RankingPretrain)
+        Self::new(Variant::Best)
     }
 }
 
@@ -174,6 +176,14 @@ impl Recipe {
         with_seed: seed: Seed,
     }
 
+    /// Refuses settings that the variant would ignore.
+    pub(super) fn check(&self) -> Result<()> {
+        if self.variant == Variant::Best && (self.preset.is_some() || !self.departures.is_empty()) {
+            return Err(Error::Config("presets and departures are for the paper's variants; name one, such as --variant sent+ug+ranking+pretrain".into()));
+        }
+        Ok(())
+    }
+
     /// The preset's value of a setting.
     fn preset<T>(&self, nyt10: T, biomedical: T) -> Option<T> {
         self.preset.map(|preset| if preset == Preset::Nyt10 { nyt10 } else { biomedical })
@@ -194,6 +204,12 @@ impl Recipe {
     pub fn architecture(&self) -> Builtin {
         let (usual, ranking, tables) =
             (PaperConfig::default(), ComplexityRankedAttentionConfig::default(), TablesConfig::default());
+        let tables = TablesConfig { width: self.width.unwrap_or(tables.width), ..tables };
+        if self.variant == Variant::Best {
+            // Word vectors are of use only to encoders.
+            let filters = self.filters.or(self.width.map(|_| 64));
+            return Builtin::Best(BestConfig { filters, tables, ..BestConfig::default() });
+        }
         let ranks = matches!(self.variant, Variant::Ranking | Variant::RankingPretrain);
         Builtin::Paper(PaperConfig {
             kinds: match self.variant {
@@ -205,7 +221,7 @@ impl Recipe {
                 top: self.preset(30, 50).unwrap_or(ranking.top),
                 ..ranking
             }),
-            tables: TablesConfig { width: self.width.unwrap_or(tables.width), ..tables },
+            tables,
             filters: self.filters.or(self.preset(230, 100)).unwrap_or(usual.filters),
             activation: if self.departs(Departure::Relu) { Activation::Relu } else { usual.activation },
             attention_activation: if self.departs(Departure::LinearAttention) {
@@ -228,13 +244,22 @@ impl Recipe {
                 Curriculum::interleaved(pretraining, epochs)
             }
             Variant::Pretrain | Variant::RankingPretrain => Curriculum::pretrained(pretraining, epochs),
+            Variant::Best => Curriculum {
+                rates: Some(Rates::uniform(3e-3).with_tables(1e-2)),
+                anneal: true,
+                batch: 128,
+                min_steps: if self.batch.is_some() { 1 } else { 80 },
+                members: 5,
+                calibrate: true,
+                ..Curriculum::plain(self.epochs.unwrap_or(12))
+            },
             _ => Curriculum::plain(epochs),
         };
         let optimizer = self.optimizer.or(self.preset.map(|_| Optimizer::Sgd)).unwrap_or(usual.optimizer);
         let table_5 = self.preset((0.05, 0.001), (0.02, 0.05)).filter(|_| optimizer == Optimizer::Sgd);
         let rates = table_5
             .map(|(text, kg)| Rates::uniform(text).with_kg_weight(kg / text))
-            .or(usual.rates)
+            .or(usual.rates.filter(|_| optimizer == usual.optimizer))
             .unwrap_or(optimizer.rates());
         let dense = self.learning_rate.unwrap_or(rates.dense);
         Curriculum {

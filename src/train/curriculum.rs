@@ -77,6 +77,8 @@ pub struct Curriculum {
     pub anneal: bool,
     /// Bags in a step (160).
     pub batch: usize,
+    /// The batch shrinks, down to 16, so that an epoch of a small dataset still has this many steps (1).
+    pub min_steps: usize,
     /// Keeps the best validation epoch, and stops after this many with no gain (3). `None` runs every epoch and keeps the last.
     pub patience: Option<usize>,
     /// Models to train and average (1). With more than one, each holds out a fold of the pairs.
@@ -100,6 +102,7 @@ impl Curriculum {
             weight_decay: 0.0,
             anneal: false,
             batch: 160,
+            min_steps: 1,
             patience: Some(3),
             members: 1,
             calibrate: false,
@@ -138,6 +141,7 @@ impl Curriculum {
         with_weight_decay: weight_decay: f32,
         with_anneal: anneal: bool,
         with_batch: batch: usize,
+        with_min_steps: min_steps: usize,
         with_patience: patience: Option<usize>,
         with_members: members: usize,
         with_calibrate: calibrate: bool,

@@ -92,11 +92,12 @@ impl<'a, A: Architecture> Run<'a, A> {
             (state.finished.len(), state.position.epoch, state.position.stage + 1 == curriculum.stages.len());
         let seed = curriculum.seed.named("epochs").at(member as u64).at(state.position.stage as u64).at(epoch as u64);
         let examples = self.prepared.examples(member, seed);
-        let steps = examples.len().div_ceil(curriculum.batch) * stage.rounds.len();
+        let size = curriculum.batch.min(16.max(examples.len() / curriculum.min_steps.max(1)));
+        let steps = examples.len().div_ceil(size) * stage.rounds.len();
         let diverged = || Error::Diverged { stage: stage.name.clone(), epoch: epoch + 1 };
         let (prepared, scorer) = (self.prepared, &self.train);
         let make = |step: usize| {
-            let examples = examples.chunks(curriculum.batch).nth(step / stage.rounds.len())?;
+            let examples = examples.chunks(size).nth(step / stage.rounds.len())?;
             Some(batch(
                 prepared,
                 scorer,
@@ -182,8 +183,10 @@ fn batch<A: Architecture>(
     let needs = &scorer.needs;
     let kinds: Vec<PathKind> = stage.rounds[round].iter().copied().filter(|kind| needs.kinds.contains(kind)).collect();
     let indices: Vec<usize> = examples.iter().map(|example| example.bag).collect();
-    let batch =
-        scorer.batcher.batch(&indices, Selection { kinds: &kinds, complexity: needs.complexity && stage.ranked });
+    let batch = scorer.batcher.batch(
+        &indices,
+        Selection { kinds: &kinds, complexity: needs.complexity && stage.ranked, ..scorer.selection() },
+    );
     Batch {
         labels: prepared.labels(examples),
         facts: scorer.batcher.facts(needs.facts_per_bag * examples.len(), seed),

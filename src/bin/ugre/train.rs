@@ -45,7 +45,7 @@ pub struct RecipeArgs {
     /// The epochs of each pretraining stage
     #[arg(long, value_name = "N")]
     pretrain_epochs: Option<usize>,
-    /// Filters in an encoder
+    /// Filters in an encoder; for best, this adds encoders of sentences and paths
     #[arg(long, value_name = "N")]
     filters: Option<usize>,
     /// Pairs in a step

@@ -184,7 +184,19 @@ fn sparse_product<S: Simd>(simd: S, sparse: &Ragged<Feature>, dense: Matrix, out
         dense.width * (1 + sparse.values().len() / sparse.len()) / 4,
         #[inline(always)]
         |row, sums| {
-            for entry in &sparse[row] {
+            // Four rows at a time, to load and store the sums a quarter as often.
+            let (fours, rest) = sparse[row].as_chunks::<4>();
+            for four in fours {
+                let terms = [0, 1, 2, 3].map(|at| (four[at].value, dense.row(four[at].key as usize)));
+                for at in (0..dense.width).step_by(S::F32_LANES) {
+                    let mut sum = load(simd, sums, at as isize);
+                    for (factor, values) in terms {
+                        sum = simd.mul_add_e_f32s(simd.splat_f32s(factor), load(simd, values, at as isize), sum);
+                    }
+                    store(simd, sums, at, sum);
+                }
+            }
+            for entry in rest {
                 add_scaled(simd, sums, entry.value, dense.row(entry.key as usize));
             }
         },

@@ -1,0 +1,201 @@
+//! The default model.
+
+use burn::prelude::*;
+use burn::tensor::activation::relu;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Architecture, BagAttention, BagAttentionConfig, Blueprint, CnnMax, CnnMaxConfig, CountsConfig, Dense,
+    FeatureEmbedding, HopEncoder, HopVectors, Pass, PiecewiseCnn, RelationClassifier, RelationClassifierConfig,
+    RelationModel, Scores, SharedScorer, SharedScorerConfig, Tables, TablesConfig,
+};
+use crate::bag::{Batch, Featurizer, Needs};
+use crate::data::{PathKind, Seed, builders};
+use crate::graph::{Graph, MAX_HOPS};
+use crate::ops::{Activation, log_loss};
+use crate::{Error, Result};
+
+/// The width of the attention's queries, where there are encoders.
+const QUERY_WIDTH: usize = 32;
+
+/// The settings of [`BestModel`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BestConfig {
+    /// Which counts it reads.
+    pub counts: CountsConfig,
+    /// The width of the vector that the counts are summed into (192).
+    pub width: usize,
+    /// The width of the hidden layer (128).
+    pub hidden: usize,
+    /// The width of the [`SharedScorer`], if there is one (32).
+    pub shared: Option<usize>,
+    /// The dropout rate on the counts' vector (0.5).
+    pub dropout: f32,
+    /// The filters of convolutional encoders of sentences and paths, with attention over each (none:
+    /// beside the counts they gain nothing on any dataset measured, and double the time).
+    pub filters: Option<usize>,
+    /// Those encoders' tables.
+    pub tables: TablesConfig,
+}
+
+impl Default for BestConfig {
+    fn default() -> Self {
+        Self {
+            counts: CountsConfig::default(),
+            width: 192,
+            hidden: 128,
+            shared: Some(32),
+            dropout: 0.5,
+            filters: None,
+            tables: TablesConfig::default(),
+        }
+    }
+}
+
+impl BestConfig {
+    builders! {
+        with_counts: counts: CountsConfig,
+        with_width: width: usize,
+        with_hidden: hidden: usize,
+        with_shared: shared: Option<usize>,
+        with_dropout: dropout: f32,
+        with_filters: filters: Option<usize>,
+        with_tables: tables: TablesConfig,
+    }
+
+    fn encoders(&self, filters: usize, blueprint: &Blueprint, seed: Seed, device: &Device) -> Result<Encoders> {
+        let encoder = CnnMaxConfig::new(self.tables.token_width(), filters);
+        let sentences = encoder.init_piecewise(seed.named("sentences"), device);
+        let attention = |width, label| BagAttentionConfig::new(width, QUERY_WIDTH).init(seed.named(label), device);
+        Ok(Encoders {
+            tables: self.tables.init(blueprint, seed.named("tables"), device)?,
+            query: Dense::new(self.width, QUERY_WIDTH, Activation::Identity, seed.named("query"), device),
+            sentence_attention: attention(sentences.width(), "sentence attention"),
+            path_attention: attention(filters, "path attention"),
+            paths: encoder.with_places(MAX_HOPS).init(seed.named("paths"), device),
+            sentences,
+        })
+    }
+}
+
+impl Architecture for BestConfig {
+    type Model = BestModel;
+
+    fn init(&self, blueprint: &Blueprint, seed: Seed, device: &Device) -> Result<BestModel> {
+        let widths = [Some(self.width), Some(self.hidden), self.shared, self.filters];
+        widths.into_iter().flatten().try_for_each(|width| Error::unless_within("a layer's width", width, 1..=8192))?;
+        Error::unless_within("the dropout rate", self.dropout, 0.0..=0.99)?;
+        let encoders = self.filters.map(|filters| self.encoders(filters, blueprint, seed, device)).transpose()?;
+        let inputs =
+            self.width + encoders.as_ref().map_or(0, |encoders| encoders.sentences.width() + encoders.paths.width());
+        let pairs = blueprint.label_counts.iter().sum::<u64>() as f32;
+        let priors = blueprint.label_counts.iter().skip(1).map(|&count| ((count as f32 + 1.0) / (pairs + 1.0)).ln());
+        let classifier = RelationClassifierConfig::new(self.hidden + inputs, blueprint.relations)
+            .with_dropout(0.0)
+            .with_biases(priors.collect());
+        let shared = |width| {
+            SharedScorerConfig::new(blueprint.features, blueprint.relations, self.hidden)
+                .with_width(width)
+                .init(seed.named("shared"), device)
+        };
+        Ok(BestModel {
+            counts: FeatureEmbedding::new(blueprint.features, self.width, 0.02, seed.named("counts"), device),
+            hidden: Dense::new(inputs, self.hidden, Activation::Relu, seed.named("hidden"), device),
+            classifier: classifier.init(seed.named("classifier"), device),
+            shared: self.shared.map(shared),
+            dropout: self.dropout,
+            encoders,
+        })
+    }
+
+    fn needs(&self) -> Needs {
+        let kinds = if self.filters.is_some() { PathKind::ALL.into() } else { Vec::new() };
+        Needs {
+            kinds,
+            tokens: self.filters.is_some(),
+            entity_rows: false,
+            example_per_relation: false,
+            facts_per_bag: 0,
+            complexity: false,
+        }
+    }
+
+    fn featurizer(&self, graph: &Graph, relations: &[String]) -> Option<Box<dyn Featurizer>> {
+        Some(self.counts.init(graph, relations))
+    }
+}
+
+/// A network over counts of a pair's routes, neighbours and words, with a sigmoid for each relation.
+///
+/// It has no vector for any entity, so it cannot memorise them; it counts routes where attention
+/// would average them; and it can give a pair several relations.
+#[derive(Module, Debug)]
+pub struct BestModel {
+    counts: FeatureEmbedding,
+    encoders: Option<Encoders>,
+    hidden: Dense,
+    classifier: RelationClassifier,
+    shared: Option<SharedScorer>,
+    #[module(skip)]
+    dropout: f32,
+}
+
+#[derive(Module, Debug)]
+struct Encoders {
+    tables: Tables,
+    sentences: PiecewiseCnn,
+    paths: CnnMax,
+    query: Dense,
+    sentence_attention: BagAttention,
+    path_attention: BagAttention,
+}
+
+impl RelationModel for BestModel {
+    fn encode(&self, batch: &Batch, pass: &Pass) -> HopVectors {
+        let Some(Encoders { tables, sentences, paths, .. }) = &self.encoders else {
+            let none = Tensor::zeros([0, 1], &self.hidden.bias.lazy_device());
+            return HopVectors { sentences: none.clone(), paths: none };
+        };
+        HopVectors {
+            sentences: sentences.encode(tables, &batch.sentences, pass),
+            paths: paths.encode(tables, &batch.paths, pass),
+        }
+    }
+
+    fn score(&self, batch: &Batch, hops: HopVectors, pass: &Pass) -> Scores {
+        let mut inputs = relu(self.counts.forward(&batch.features, pass));
+        // With no encoders these are empty, as the weights then are.
+        let HopVectors { sentences: mut sentence_weights, paths: mut path_weights } = hops.clone();
+        if let Some(encoders) = &self.encoders {
+            let query = encoders.query.forward(inputs.clone());
+            let sentences = encoders.sentences.pool(hops.sentences, &batch.sentences);
+            let sentences = encoders.sentence_attention.forward(sentences, query.clone(), &batch.sentences.sizes);
+            let paths = encoders.path_attention.forward(
+                encoders.paths.pool(hops.paths, &batch.paths),
+                query,
+                &batch.paths.sizes,
+            );
+            inputs = Tensor::cat(vec![inputs, sentences.vectors, paths.vectors], 1);
+            (sentence_weights, path_weights) = (sentences.weights, paths.weights);
+        }
+        let inputs = pass.dropout(inputs, self.dropout, "inputs");
+        let hidden = pass.dropout(self.hidden.forward(inputs.clone()), 0.6 * self.dropout, "hidden");
+        let mut logits = self.classifier.forward(vec![hidden.clone(), inputs], pass);
+        if let Some(shared) = &self.shared {
+            logits = logits + shared.forward(&batch.relation_features, hidden, pass);
+        }
+        Scores { logits, sentence_weights, path_weights }
+    }
+
+    fn loss(&self, batch: &Batch, logits: Tensor<2>) -> Tensor<1> {
+        log_loss(logits, &batch.labels).mean()
+    }
+
+    fn probabilities(&self, logits: &[f32], probabilities: &mut [f64]) {
+        probabilities
+            .iter_mut()
+            .zip(logits)
+            .for_each(|(probability, &logit)| *probability = 1.0 / (1.0 + f64::from(-logit).exp()));
+    }
+}
