@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+use hashbrown::{HashMap, HashSet};
 
 use crate::data::{Mention, Pair, Ragged, Sentence};
 use crate::graph::{Graph, GraphBuilder, Hop, MAX_HOPS, Path, StoredMention, TextEdge};
@@ -18,12 +19,16 @@ pub(super) struct Own {
 impl Own {
     /// Also holds each entity of `pairs` that `main` lacks, so that every pair's ends have a token.
     pub fn new(main: &Graph, pairs: &[Pair], strangers: impl Iterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let mut builder = GraphBuilder::default();
+        // Were the copies of a text merged, one pair's mentions would change what another pair reads.
+        let mut builder = GraphBuilder::keeping_copies();
         strangers.for_each(|id| builder.entity(id.as_ref()));
-        let mut indices = Vec::new();
+        let (mut indices, mut added) = (Vec::new(), HashMap::new());
         for pair in pairs {
             for sentence in pair.sentences.iter().chain(pair.paths.iter().flat_map(|path| &path.hops)) {
-                indices.push(builder.sentence(sentence)?);
+                indices.push(match added.entry((&sentence.text, &sentence.mentions)) {
+                    Entry::Occupied(index) => *index.get(),
+                    Entry::Vacant(index) => *index.insert(builder.sentence(sentence)?),
+                });
             }
         }
         let (lexicon, mut corpus, _) = builder.into_parts()?;
@@ -55,10 +60,11 @@ impl Own {
             let refuse = |cause: &str| Error::Data(format!("the pair ({:?}, {:?}) has {cause}", pair.head, pair.tail));
             let found =
                 pair.sentences.iter().map(|_| hop(&of(&pair.head), &of(&pair.tail))).collect::<Option<Vec<_>>>();
-            let mut found = found.ok_or_else(|| refuse("a sentence that does not mention both"))?;
-            found.sort_unstable();
-            found.dedup();
-            sentences.push(found);
+            let found = found.ok_or_else(|| refuse("a sentence that does not mention both"))?;
+            // In the pair's order, since the order of hop ids depends on the pairs before it.
+            let mut texts = HashSet::new();
+            let distinct = found.into_iter().zip(&pair.sentences).filter(|(_, sentence)| texts.insert(&sentence.text));
+            sentences.push(distinct.map(|(hop, _)| hop));
             let mut step = |sentence: &Sentence| match &sentence.mentions[..] {
                 [from, to] => hop(&at(from), &at(to)),
                 _ => None,

@@ -27,6 +27,8 @@ pub struct GraphBuilder {
     source_of: Vec<u32>,
     /// Mentions by entity and type.
     kind_counts: HashMap<(u32, u32), u64>,
+    /// Whether each copy of a text is a sentence of its own, with only its own mentions.
+    keeps_copies: bool,
 }
 
 impl Sink for GraphBuilder {
@@ -47,6 +49,11 @@ impl Sink for GraphBuilder {
 }
 
 impl GraphBuilder {
+    /// A builder that does not merge the copies of a text.
+    pub(crate) fn keeping_copies() -> Self {
+        Self { keeps_copies: true, ..Self::default() }
+    }
+
     /// Adds an entity that may have no edge.
     pub(crate) fn entity(&mut self, id: &str) {
         self.entities.intern(id);
@@ -76,7 +83,12 @@ impl GraphBuilder {
         if sentence.mentions.is_empty() {
             return Ok(None);
         }
-        let index = self.texts.intern(&sentence.text);
+        let index = if self.keeps_copies {
+            self.texts.strings.push(&sentence.text);
+            self.source_of.len() as u32
+        } else {
+            self.texts.intern(&sentence.text)
+        };
         if index as usize == self.source_of.len() {
             self.source_of.push(self.sources.intern(sentence.source.as_deref().unwrap_or_default()));
         }
