@@ -14,7 +14,7 @@ use crate::infer::Scorer;
 use crate::metrics::Ranking;
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
-use crate::store::{Calibration, Extractor, Manifest};
+use crate::store::{Calibration, Extractor, Manifest, Weights};
 use crate::{Error, Result};
 
 /// Steps between readings of the loss, each of which makes a GPU wait.
@@ -166,8 +166,13 @@ impl<'a, A: Architecture> Run<'a, A> {
 
     /// Returns whether the weights were fit to keep.
     fn checkpoint(&self, state: &State<A::Model>) -> Result<bool> {
-        let fingerprint = &self.prepared.parts.description.fingerprint;
-        self.curriculum.checkpoints.as_ref().map_or(Ok(true), |folder| state.save(folder, fingerprint))
+        if let Some(folder) = &self.curriculum.checkpoints {
+            return state.save(folder, &self.prepared.parts.description.fingerprint);
+        }
+        // The loss alone would miss the last step's update, and a NaN that a maximum hides.
+        let mut weights = Weights::default();
+        weights.insert_module("model", &state.model);
+        Ok(weights.are_finite())
     }
 }
 
