@@ -95,6 +95,7 @@ impl Job {
         let folder = folder.as_ref();
         let curriculum = self.recipe.curriculum().with_checkpoints(Some(folder.into()));
         curriculum.check()?;
+        self.recipe.search().check()?;
         let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
         match self.existing {
             Existing::Refuse if unfinished && !finished => {
@@ -108,6 +109,7 @@ impl Job {
             Existing::Overwrite => {}
         }
         let dataset = self.dataset(observer)?;
+        dataset.check()?;
         let width = self.recipe.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
         let architecture = self.recipe.clone().with_width(width).architecture();
         if self.existing == Existing::Resume && finished && !unfinished {
