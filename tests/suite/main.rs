@@ -1,0 +1,15 @@
+//! Tests of the public interface, in one binary because each binary links Burn.
+
+#[cfg(feature = "cli")]
+mod cli;
+mod equations;
+mod evidence;
+mod fixtures;
+mod graph;
+mod metrics;
+mod naive;
+mod resuming;
+mod spy;
+mod store;
+mod training;
+mod weights;
