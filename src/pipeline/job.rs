@@ -96,6 +96,7 @@ impl Job {
         let curriculum = self.recipe.curriculum().with_checkpoints(Some(folder.into()));
         self.recipe.check()?;
         curriculum.check()?;
+        self.recipe.search().check()?;
         let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
         match self.existing {
             Existing::Refuse if unfinished && !finished => {
@@ -109,6 +110,7 @@ impl Job {
             Existing::Overwrite => {}
         }
         let dataset = self.dataset(observer)?;
+        dataset.check()?;
         let width = self.recipe.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
         let architecture = self.recipe.clone().with_width(width).architecture();
         if self.existing == Existing::Resume && finished && !unfinished {
