@@ -1,0 +1,86 @@
+//! A training step, path search and loading, on a synthetic world.
+
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, SamplingMode, Throughput};
+use ugre::bag::{Bags, Dataset, Stored};
+use ugre::data::Seed;
+use ugre::formats::Inputs;
+use ugre::graph::{Graph, PathSearch};
+use ugre::pipeline::{Recipe, Variant};
+use ugre::synthetic::World;
+use ugre::train::{Event, Optimizer};
+use ugre::{Error, Extractor};
+
+use crate::devices;
+
+static WORLD: LazyLock<World> = LazyLock::new(|| World::new(3000, Seed(0)));
+
+/// With no validation pairs, so that an epoch is its steps alone.
+static DATASET: LazyLock<Dataset> =
+    LazyLock::new(|| Dataset::new(Graph::synthetic(&WORLD).expect("a valid world"), WORLD.train.clone(), Vec::new()));
+
+/// Bags a second in the steps of a real run: the batch, both losses, the backward pass and the update.
+pub fn training_step(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("training step");
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(160));
+    for (name, device) in devices() {
+        for optimizer in [Optimizer::Sgd, Optimizer::Adam] {
+            let recipe = Recipe::new(Variant::Ranking).with_optimizer(Some(optimizer)).with_epochs(Some(1 << 20));
+            // The first step draws the weights, so the clock starts after it.
+            let time = |steps: u64| {
+                let mut starts = Vec::new();
+                let mut observer = |event: Event| {
+                    starts.extend(matches!(event, Event::Step { .. }).then(Instant::now));
+                    if starts.len() as u64 > steps + 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                };
+                let stopped = recipe.curriculum().train(&recipe.architecture(), &DATASET, &device, &mut observer);
+                assert!(matches!(stopped, Err(Error::Stopped)));
+                device.sync().expect("the device works");
+                starts.last().map_or(Duration::ZERO, |&last| last - starts[1])
+            };
+            group.bench_function(format!("{name}/{optimizer:?}"), |bencher| bencher.iter_custom(time));
+        }
+    }
+}
+
+/// Pairs a second.
+pub fn path_search(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("path search");
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(WORLD.train.len() as u64));
+    for hops in 2..=4 {
+        let search = PathSearch::default().with_max_hops(hops);
+        group.bench_function(format!("{hops} hops"), |bencher| {
+            bencher.iter(|| Bags::new(&DATASET.graph, &WORLD.train, &search, Stored::Everything, Seed(0)).unwrap());
+        });
+    }
+}
+
+/// From files to a graph, and from a model folder to one pair's scores.
+pub fn loading(criterion: &mut Criterion) {
+    let (folder, device) = (tempfile::tempdir().unwrap(), ugre::device("cpu").unwrap());
+    let (path, mut group) = (|name| folder.path().join(name), criterion.benchmark_group("loading"));
+    WORLD.write(&folder).unwrap();
+    group.bench_function("files to graph", |bencher| {
+        bencher.iter(|| Graph::read(&Inputs::new(path("kg.tsv"), path("corpus.jsonl"))).unwrap());
+    });
+    let model = LazyLock::new(|| {
+        let recipe = Recipe::new(Variant::Ranking).with_epochs(Some(1));
+        recipe
+            .curriculum()
+            .train(&recipe.architecture(), &DATASET, &device, &mut ())
+            .unwrap()
+            .save(path("model"))
+            .unwrap();
+        path("model")
+    });
+    group.bench_function("model to one pair", |bencher| {
+        let model = &*model;
+        bencher.iter(|| {
+            let extractor: Extractor = Extractor::load(model, &device).unwrap();
+            extractor.predict(&WORLD.test[..1]).unwrap().scores
+        });
+    });
+}
