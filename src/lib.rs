@@ -11,6 +11,8 @@ pub mod metrics;
 pub mod model;
 pub mod ops;
 pub mod pipeline;
+#[cfg(feature = "report")]
+pub mod report;
 pub mod store;
 pub mod synthetic;
 pub mod train;

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use super::predict::BLOCK;
 use super::{Finding, Shard};
 use crate::bag::{Stored, fact_key};
 use crate::data::{Fact, Linker, Pair, builders};
@@ -186,7 +185,7 @@ impl<A: Architecture> Extractor<A> {
         unordered = Box::new(unordered.filter(|&[a, b]| query.shard.contains(graph.entity_id(a), graph.entity_id(b))));
         let mut unordered = unordered.peekable();
         while unordered.peek().is_some() {
-            let both_orders = unordered.by_ref().take(BLOCK / 2).flat_map(|[a, b]| [[a, b], [b, a]]);
+            let both_orders = unordered.by_ref().take(self.block() / 2).flat_map(|[a, b]| [[a, b], [b, a]]);
             let ends: Vec<[EntityId; 2]> = both_orders.filter(|&ends| shortlist.admits_any(ends)).collect();
             shortlist.consider(&ends, &ends.iter().copied().map(pair).collect::<Vec<_>>(), Stored::Everything)?;
         }

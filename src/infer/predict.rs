@@ -9,8 +9,9 @@ use crate::model::Architecture;
 use crate::store::Extractor;
 use crate::{Error, Result};
 
-/// Pairs whose evidence is held at a time.
-pub(super) const BLOCK: usize = 1 << 16;
+/// The most pairs, and the most scores, in a block.
+const BLOCK_PAIRS: usize = 1 << 16;
+const BLOCK_SCORES: usize = 1 << 23;
 
 /// A candidate fact with its score.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -84,12 +85,22 @@ impl<A: Architecture> Extractor<A> {
     pub fn predict_with<'a>(&'a self, pairs: &'a [Pair], stored: Stored) -> Result<Predictions<'a>> {
         let (mut scores, mut support) =
             (Vec::with_capacity(pairs.len() * self.relations().len()), Vec::with_capacity(pairs.len()));
-        for pairs in pairs.chunks(BLOCK) {
+        for pairs in pairs.chunks(self.block()) {
             let bags = rayon::scope(|_| self.parts.bags(pairs, stored))?;
             scores.extend(self.score(&bags, |index| &pairs[index])?);
             support.extend(self.support(&bags));
         }
         Ok(Predictions { pairs, relations: self.relations(), scores, support })
+    }
+
+    /// [`predict`](Self::predict), a block of pairs at a time, so that the scores of a long list are never all in memory.
+    pub fn predict_in_blocks<'a>(&'a self, pairs: &'a [Pair]) -> impl Iterator<Item = Result<Predictions<'a>>> {
+        pairs.chunks(self.block()).map(|pairs| self.predict(pairs))
+    }
+
+    /// The number of pairs whose evidence and scores are held at a time. It is even.
+    pub(super) fn block(&self) -> usize {
+        BLOCK_PAIRS.min(BLOCK_SCORES / self.relations().len().max(1)).next_multiple_of(2)
     }
 
     /// The evidence that [`predict`](Self::predict) reads for each of `pairs`.

@@ -1,5 +1,6 @@
 //! The `ugre` command: arguments and printing.
 
+mod discover;
 mod evaluate;
 mod inputs;
 mod model;
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Train a model on a knowledge graph and a corpus
     Train(train::Train),
+    /// Rank the facts that the knowledge graph lacks, each with its evidence
+    Discover(discover::Discover),
     /// Score given pairs for every relation
     Predict(predict::Predict),
     /// Measure a model on labelled pairs
@@ -49,6 +52,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
     let (device, mut out) = (ugre::device(&cli.device)?, Output::new(cli.json));
     match cli.command {
         Command::Train(train) => train.run(&device, &mut out),
+        Command::Discover(discover) => discover.run(&device, &mut out),
         Command::Predict(predict) => predict.run(&device, &mut out),
         Command::Eval(eval) => eval.run(&device, &mut out),
         Command::Completions { shell } => {

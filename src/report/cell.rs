@@ -1,0 +1,38 @@
+//! Users' text as a cell of a tab-separated table that a spreadsheet may open.
+
+use std::borrow::Cow;
+
+use crate::data::printable;
+
+/// `text` on one line, and such that no spreadsheet takes it, or a part of it, for a formula.
+pub(super) fn cell(text: &str) -> Cow<'_, str> {
+    let mut cell = printable(text);
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        cell = format!("'{cell}").into();
+    }
+    // Spreadsheets may split at commas and semicolons as well as at tabs, and they strip a cell's own quotes.
+    if cell.contains(['"', ',', ';']) { format!("\"{}\"", cell.replace('"', "\"\"")).into() } else { cell }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cell;
+
+    #[test]
+    fn a_formula_becomes_text() {
+        assert_eq!(["=1+1", "+1", "-A1", "@SUM(A1)", " =1"].map(cell), ["'=1+1", "'+1", "'-A1", "'@SUM(A1)", "' =1"]);
+    }
+
+    #[test]
+    fn no_part_of_a_cell_can_start_another() {
+        assert_eq!(
+            ["a\t=1", "a\n=1", "a,=1", "a;=1", "\"=1\""].map(cell),
+            [r"a\t=1", r"a\n=1", "\"a,=1\"", "\"a;=1\"", "\"\"\"=1\"\"\""]
+        );
+    }
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        assert_eq!(["MESH:D003920", "Zoë's IL-6", ""].map(cell), ["MESH:D003920", "Zoë's IL-6", ""]);
+    }
+}
