@@ -223,23 +223,28 @@ impl Graph {
         self.lexicon.names.all().filter(|name| self.entity(&name.id).is_some())
     }
 
-    /// The entity with this id or, failing that, the one with this name in any case.
-    pub fn resolve(&self, id_or_name: &str) -> Result<EntityId> {
+    /// The entity with this id or, failing that, the one with this name in any case. A name that several have is an error.
+    pub fn find(&self, id_or_name: &str) -> Result<Option<EntityId>> {
         if let Some(entity) = self.entity(id_or_name) {
-            return Ok(entity);
+            return Ok(Some(entity));
         }
         let wanted = id_or_name.to_lowercase();
-        let mut ids: Vec<String> =
-            self.linking_names().filter(|name| name.name.to_lowercase() == wanted).map(|name| name.id).collect();
-        ids.dedup();
-        match &ids[..] {
-            [] => Err(Error::Data(format!("no entity has the id or the name {id_or_name:?}"))),
-            [id] => self.resolve(id),
-            _ => Err(Error::Data(format!(
-                "{id_or_name:?} names several entities; give one of their ids: {}",
-                ids.join(", ")
-            ))),
+        let mut names: Vec<Name> = self.linking_names().filter(|name| name.name.to_lowercase() == wanted).collect();
+        if names.iter().any(|name| name.name == id_or_name) {
+            names.retain(|name| name.name == id_or_name);
         }
+        let mut ids: Vec<String> = names.into_iter().map(|name| name.id).collect();
+        ids.dedup();
+        if ids.len() > 1 {
+            let ids = ids.join(", ");
+            return Err(Error::Data(format!("{id_or_name:?} names several entities; give one of their ids: {ids}")));
+        }
+        Ok(ids.first().and_then(|id| self.entity(id)))
+    }
+
+    /// As [`find`](Self::find), but it is an error if there is none.
+    pub fn resolve(&self, id_or_name: &str) -> Result<EntityId> {
+        self.find(id_or_name)?.ok_or_else(|| Error::Data(format!("no entity has the id or the name {id_or_name:?}")))
     }
 
     /// The knowledge graph's distinct facts, sorted.
