@@ -92,7 +92,8 @@ impl Dataset {
         self.graph.without_facts_between(&self.valid)
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Refuses a dataset from which nothing can be learnt, as training would.
+    pub fn check(&self) -> Result<()> {
         Error::unless_within(
             "the number of target relations",
             self.relations.len().max(1),

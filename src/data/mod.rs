@@ -2,6 +2,7 @@
 
 mod array;
 mod builders;
+mod decision;
 pub mod limits;
 mod link;
 mod printable;
@@ -14,6 +15,7 @@ mod tokenize;
 
 pub(crate) use array::{Array, Column, Columns, Mapped, columns};
 pub(crate) use builders::builders;
+pub use decision::{Decision, Verdict};
 pub use link::{AmbiguousName, Linker};
 pub(crate) use link::{check_mention_count, on_word_boundaries};
 pub use printable::printable;

@@ -14,6 +14,7 @@ mod table;
 // One outside format each.
 #[cfg(feature = "xml")]
 mod bioc;
+mod decisions;
 mod jsonl;
 mod lin;
 mod lookup;
@@ -41,10 +42,12 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use decisions::read_decisions;
 pub use examples::{read_examples, read_examples_as};
 pub use format::Format;
 pub use inputs::Inputs;
 pub use pairs::{read_labelled_pairs, read_pairs};
+pub use plain::read_text;
 pub use read::read_facts;
 pub use reading::{FileReading, Irregular, MentionType, Reading};
 pub use vectors::read_word_vectors;

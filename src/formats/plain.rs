@@ -65,6 +65,23 @@ pub(super) fn read_prose(mut lines: Lines, linker: &Linker, tally: &mut Tally) -
     }
 }
 
+/// Reads a file, or standard input for `-`, as one text of at most 16 MiB. One blank line stands for each run of them.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut lines = if path == Path::new("-") { Lines::new(path, std::io::stdin()) } else { Lines::open(path)? };
+    let (mut text, mut last) = (String::new(), 0);
+    while let Some(line) = lines.next()? {
+        if line.text.contains('\0') {
+            return Err(line.error(NOT_TEXT));
+        }
+        if text.len() + line.text.len() > LINE_BYTES {
+            return Err(line.error(format!("the text is longer than the limit of {} MiB", LINE_BYTES >> 20)));
+        }
+        text.extend([if line.number > last + 1 { "\n\n" } else { " " }, line.text.trim()]);
+        last = line.number;
+    }
+    Ok(text.trim_start().into())
+}
+
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }

@@ -6,9 +6,9 @@ use burn::prelude::*;
 
 use super::Recipe;
 use crate::bag::Dataset;
-use crate::data::builders;
-use crate::formats::{Inputs, read_labelled_pairs, read_word_vectors};
-use crate::graph::Graph;
+use crate::data::{Decision, Sink, Verdict, builders};
+use crate::formats::{Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
+use crate::graph::{Graph, GraphBuilder};
 use crate::store::{Extractor, Manifest};
 use crate::train::{Event, Observer, fingerprint, require_same};
 use crate::{Error, Result};
@@ -37,6 +37,8 @@ pub struct Job {
     pub valid: Option<PathBuf>,
     /// The relations to predict; empty for all that have enough examples.
     pub relations: Vec<String>,
+    /// Files of a curator's decisions. Accepted facts join the knowledge graph, and no judged fact is discovered again.
+    pub decisions: Vec<PathBuf>,
     /// A file of pretrained word vectors.
     pub word_vectors: Option<PathBuf>,
     /// The model and its training.
@@ -53,6 +55,7 @@ impl Job {
             train: None,
             valid: None,
             relations: Vec::new(),
+            decisions: Vec::new(),
             word_vectors: None,
             recipe: Recipe::default(),
             existing: Existing::Refuse,
@@ -63,6 +66,7 @@ impl Job {
         with_train: train: Option<PathBuf>,
         with_valid: valid: Option<PathBuf>,
         with_relations: relations: Vec<String>,
+        with_decisions: decisions: Vec<PathBuf>,
         with_word_vectors: word_vectors: Option<PathBuf>,
         with_recipe: recipe: Recipe,
         with_existing: existing: Existing,
@@ -73,8 +77,8 @@ impl Job {
         let read = |path: &Option<PathBuf>| path.as_deref().map(read_labelled_pairs).transpose();
         let (train, valid) = (read(&self.train)?, read(&self.valid)?);
         let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
-        let (graph, reading) = Graph::read(&self.inputs)?;
-        Event::Note(&reading.summary()).tell(observer)?;
+        let decisions = read_decisions(&self.decisions)?;
+        let graph = self.graph(&decisions, observer)?;
         let mut dataset = match (train, valid) {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
             (Some(train), None) => Dataset::split(graph, train),
@@ -87,7 +91,22 @@ impl Job {
         if self.train.is_some() && !self.relations.is_empty() {
             dataset.relations.clone_from(&self.relations);
         }
+        dataset.judged = decisions.into_iter().map(|decision| decision.fact).collect();
         Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))
+    }
+
+    /// The graph of the inputs and the accepted facts.
+    fn graph(&self, decisions: &[Decision], observer: &mut dyn Observer) -> Result<Graph> {
+        let mut builder = GraphBuilder::default();
+        Event::Read(&self.inputs.read(&mut builder)?).tell(observer)?;
+        let mut accepted = decisions.iter().filter(|decision| decision.verdict == Verdict::Accepted);
+        if !self.decisions.is_empty() {
+            let (judged, accepted) = (decisions.len(), accepted.clone().count());
+            Event::Note(&format!("Decisions: {judged}, of which {accepted} accepted facts join the KG"))
+                .tell(observer)?;
+        }
+        accepted.try_for_each(|decision| builder.fact(decision.fact.clone()))?;
+        builder.build()
     }
 
     /// Trains, keeping a checkpoint in `folder` after each epoch, and saves the model there.

@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 
+use crate::formats::Reading;
+
 /// The record of one finished epoch.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -31,6 +33,8 @@ pub struct Epoch {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
+    /// The input files have been read.
+    Read(&'a Reading),
     /// A summary for people, such as what was found in the data.
     Note(&'a str),
     /// A step is about to be taken.

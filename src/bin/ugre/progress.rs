@@ -49,6 +49,7 @@ impl<'a> Progress<'a> {
 impl Observer for Progress<'_> {
     fn observe(&mut self, event: Event) -> ControlFlow<()> {
         match event {
+            Event::Read(reading) => note(reading.summary()),
             Event::Note(text) => note(text),
             Event::Step { member, stage, epoch, done, steps, .. } => {
                 let style = || {

@@ -14,7 +14,7 @@ use crate::inputs::InputArgs;
 use crate::output::{Failure, Output, note};
 use crate::progress::{Progress, catch_interrupts};
 
-fn one_of<T: FromStr<Err = ugre::Error> + Clone + Send + Sync + 'static>(
+pub fn one_of<T: FromStr<Err = ugre::Error> + Clone + Send + Sync + 'static>(
     names: &'static [&str],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).try_map(|name| name.parse())
@@ -83,13 +83,10 @@ impl RecipeArgs {
     }
 }
 
+/// All that a model learns from.
 #[derive(Args)]
-#[command(group(ArgGroup::new("needs_kg").arg("kg").required(true).multiple(true)))]
-#[command(group(ArgGroup::new("needs_corpus").arg("corpus").required(true).multiple(true)))]
-pub struct Train {
-    /// The folder to write the model to
-    #[arg(long, value_name = "MODEL")]
-    out: PathBuf,
+#[command(about = None, long_about = None)]
+pub struct DataArgs {
     /// Labelled pairs to learn from [default: the corpus's pairs, labelled by the KG]
     #[arg(long, value_name = "FILE")]
     train: Option<PathBuf>,
@@ -102,6 +99,31 @@ pub struct Train {
     /// Pretrained word vectors, in word2vec or GloVe form
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
+    /// Decisions saved from a page: accepted facts join the KG, and no judged fact is discovered again. May be repeated
+    #[arg(long, value_name = "PATH")]
+    decisions: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: InputArgs,
+}
+
+impl DataArgs {
+    pub fn job(self) -> Job {
+        Job::new(self.inputs.inputs())
+            .with_train(self.train)
+            .with_valid(self.valid)
+            .with_relations(self.relations)
+            .with_word_vectors(self.vectors)
+            .with_decisions(self.decisions)
+    }
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("needs_kg").arg("kg").required(true).multiple(true)))]
+#[command(group(ArgGroup::new("needs_corpus").arg("corpus").required(true).multiple(true)))]
+pub struct Train {
+    /// The folder to write the model to
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
     /// Continue from the folder's checkpoint, if it has one
     #[arg(long, conflicts_with = "overwrite")]
     resume: bool,
@@ -109,7 +131,7 @@ pub struct Train {
     #[arg(long)]
     overwrite: bool,
     #[command(flatten)]
-    inputs: InputArgs,
+    data: DataArgs,
     #[command(flatten)]
     recipe: RecipeArgs,
 }
@@ -121,13 +143,7 @@ impl Train {
             (_, true) => Existing::Overwrite,
             _ => Existing::Refuse,
         };
-        let job = Job::new(self.inputs.inputs())
-            .with_train(self.train)
-            .with_valid(self.valid)
-            .with_relations(self.relations)
-            .with_word_vectors(self.vectors)
-            .with_recipe(self.recipe.recipe())
-            .with_existing(existing);
+        let job = self.data.job().with_recipe(self.recipe.recipe()).with_existing(existing);
         catch_interrupts();
         let result = job.run(&self.out, device, &mut Progress::new(Some(out)));
         match &result {

@@ -5,6 +5,7 @@ mod benchmarks;
 mod bioc;
 mod corpus;
 mod damaged;
+mod decisions;
 mod ids;
 mod limits;
 #[cfg(feature = "rdf")]
