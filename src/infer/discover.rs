@@ -6,12 +6,12 @@ use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::{Finding, Shard};
+use crate::Result;
 use crate::bag::{Stored, fact_key};
 use crate::data::{Fact, Linker, Pair, builders};
 use crate::graph::{EntityId, Graph, Signatures};
 use crate::model::Architecture;
 use crate::store::Extractor;
-use crate::{Error, Result};
 
 /// The most entities with which a named one is paired by paths alone.
 const PATH_ONLY: usize = 5000;
@@ -86,18 +86,8 @@ struct Shortlist<'a, A: Architecture> {
 impl<'a, A: Architecture> Shortlist<'a, A> {
     fn new(extractor: &'a Extractor<A>, query: &'a Query, new_only: bool) -> Result<Self> {
         let relations = extractor.relations();
-        let named = |column: usize, name: &String| {
-            *name == relations[column] || name == extractor.graph().readable(&relations[column])
-        };
-        if let Some(name) = query.relations.iter().find(|name| !(0..relations.len()).any(|column| named(column, name)))
-        {
-            return Err(Error::Data(format!(
-                "the model does not predict {name:?}; it predicts {}",
-                relations.join(", ")
-            )));
-        }
-        let columns = (0..relations.len())
-            .filter(|&column| query.relations.is_empty() || query.relations.iter().any(|name| named(column, name)));
+        let named = query.relations.iter().map(|name| extractor.resolve_relation(name)).collect::<Result<Vec<_>>>()?;
+        let columns = (0..relations.len()).filter(|column| named.is_empty() || named.contains(column));
         let judged = query.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
         let judged = judged.chain(extractor.parts.seen.judged.iter().copied()).collect();
         let signatures = extractor.parts.signatures.get_or_init(|| Signatures::new(extractor.graph(), relations));

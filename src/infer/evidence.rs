@@ -1,5 +1,6 @@
 //! Evidence in a form for people.
 
+use hashbrown::HashSet;
 use serde::Serialize;
 
 use crate::bag::Bag;
@@ -28,6 +29,20 @@ pub struct Finding {
     pub known: bool,
     /// The sentences and paths that the model read, the weightiest first.
     pub evidence: Vec<Piece>,
+}
+
+impl Finding {
+    /// The weightiest of the pair's own sentences.
+    pub fn best_sentence(&self) -> Option<&Piece> {
+        self.evidence.iter().find(|piece| piece.path_kind.is_none())
+    }
+
+    /// The distinct sources of its evidence: those of its sentences, then those along its paths.
+    pub fn sources(&self) -> Vec<&str> {
+        let (sentences, paths): (Vec<_>, Vec<_>) = self.evidence.iter().partition(|piece| piece.path_kind.is_none());
+        let (steps, mut seen) = (sentences.into_iter().chain(paths).flat_map(|piece| &piece.hops), HashSet::new());
+        steps.filter_map(|step| step.source.as_deref()).filter(|source| seen.insert(*source)).collect()
+    }
 }
 
 /// A sentence of the pair, or a path between its entities.
@@ -77,6 +92,11 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether it is a fact that is walked from its tail to its head.
+    pub fn is_backwards(&self) -> bool {
+        self.fact.as_ref().is_some_and(|fact| fact.head != self.from)
+    }
+
     /// Spells out one of `bag`'s hops. Entities are named as in `names` where it has them.
     pub fn new(bag: Bag, hop: Hop, names: &Graph) -> Self {
         let (graph, hop) = bag.locate(hop);

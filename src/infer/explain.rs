@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use super::{Finding, Piece, Step, Support};
-use crate::Result;
 use crate::bag::{Bags, Stored};
 use crate::data::Pair;
 use crate::graph::{Hop, Path};
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
 use crate::store::Extractor;
+use crate::{Error, Result};
 
 /// All that a model says of one pair.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,15 @@ impl<A: Architecture> Extractor<A> {
         let mut findings = self.findings(&bags, 0, pair, &Vec::from_iter(0..self.relations().len()), usize::MAX)?;
         findings.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(Explanation { findings, support: self.support(&bags).next().expect("one pair has one bag") })
+    }
+
+    /// The place among [`relations`](Self::relations) of the one with this code or, failing that, this readable name.
+    pub fn resolve_relation(&self, code_or_name: &str) -> Result<usize> {
+        let relations = self.relations();
+        let by_name = || relations.iter().position(|code| self.graph().readable(code) == code_or_name);
+        relations.iter().position(|code| code == code_or_name).or_else(by_name).ok_or_else(|| {
+            Error::Data(format!("the model does not predict {code_or_name:?}; it predicts {}", relations.join(", ")))
+        })
     }
 
     /// The attention over each of `bags`, which come from [`bags`](Self::bags), as the mean of the members'.
@@ -86,7 +95,8 @@ impl<A: Architecture> Extractor<A> {
         limit: usize,
     ) -> Result<Vec<Finding>> {
         let members = self.parts.judge(pair).map_or(&self.members[..], |judge| &self.members[judge..=judge]);
-        let attention = self.attention_of(bags, &[index], members).pop().unwrap_or_default();
+        let attention =
+            (limit > 0).then(|| self.attention_of(bags, &[index], members).pop()).flatten().unwrap_or_default();
         let sentences = attention.sentences.iter().map(|&(hop, weight)| (None, vec![hop], weight));
         let pieces: Vec<_> = sentences
             .chain(attention.paths.iter().map(|(path, weight)| (Some(path.kind()), path.hops().to_vec(), *weight)))
@@ -104,10 +114,7 @@ impl<A: Architecture> Extractor<A> {
             order.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
             // The pair's best sentence is what a curator reads first, so it is never cut.
             let sentence = order.iter().copied().find(|&piece| piece < attention.sentences.len());
-            let kept = order
-                .iter()
-                .enumerate()
-                .filter(|&(rank, &piece)| rank < limit || (limit > 0 && Some(piece) == sentence));
+            let kept = order.iter().enumerate().filter(|&(rank, &piece)| rank < limit || Some(piece) == sentence);
             let evidence = kept.map(|(_, &piece)| {
                 let (path_kind, hops, attention) = &pieces[piece];
                 let hops = hops.iter().map(|&hop| Step::new(bags.get(index), hop, graph)).collect();

@@ -1,6 +1,12 @@
 //! Results in forms for people and for other programs.
 
 mod cell;
+mod curation;
+mod findings;
 mod predictions;
 
+pub use curation::CurationPage;
+#[cfg(feature = "rdf")]
+pub use findings::BaseIri;
+pub use findings::Layout;
 pub use predictions::PredictionWriter;

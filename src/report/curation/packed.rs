@@ -1,0 +1,72 @@
+//! Findings as the page's script reads them. Paths share most of their hops, so each text and each hop is stored once.
+
+use std::hash::Hash;
+
+use hashbrown::HashMap;
+use serde::Serialize;
+
+use crate::data::Decision;
+use crate::infer::{Finding, Piece, Step};
+
+/// A place in [`Packed::texts`].
+type Text = usize;
+/// The names of its two ends, its relation or else its sentence, whether a fact is walked backwards, spans, and source.
+type Hop = (Text, Text, Option<Text>, bool, Option<[[usize; 2]; 2]>, Option<Text>);
+/// Weight, attention, whether it is a path, and places in [`Packed::hops`].
+type Evidence = (f32, f32, bool, Vec<usize>);
+/// Head, relation and tail; their names; score; whether the KG has it; sources; and evidence.
+type Row = ([Text; 3], [Text; 3], f32, bool, Vec<Text>, Vec<Evidence>);
+
+#[derive(Default, Serialize)]
+pub(super) struct Packed<'a> {
+    texts: Distinct<&'a str>,
+    hops: Distinct<Hop>,
+    facts: Vec<Row>,
+    earlier: &'a [Decision],
+}
+
+impl<'a> Packed<'a> {
+    pub fn new(findings: &'a [Finding], earlier: &'a [Decision]) -> Self {
+        let mut packed = Self { earlier, ..Self::default() };
+        packed.facts = findings.iter().map(|finding| packed.row(finding)).collect();
+        packed
+    }
+
+    fn row(&mut self, finding: &'a Finding) -> Row {
+        let ids = [&finding.head, &finding.relation, &finding.tail].map(|id| self.texts.place(id));
+        let names = [&finding.head_name, &finding.relation_name, &finding.tail_name].map(|name| self.texts.place(name));
+        let sources = finding.sources().into_iter().map(|source| self.texts.place(source)).collect();
+        let evidence = finding.evidence.iter().map(|piece| self.evidence(piece)).collect();
+        (ids, names, finding.score as f32, finding.known, sources, evidence)
+    }
+
+    fn evidence(&mut self, piece: &'a Piece) -> Evidence {
+        let hops = piece.hops.iter().map(|step| self.hop(step)).collect();
+        (piece.weight as f32, piece.attention, piece.path_kind.is_some(), hops)
+    }
+
+    fn hop(&mut self, step: &'a Step) -> usize {
+        let [from, to] = [&step.from_name, &step.to_name].map(|name| self.texts.place(name));
+        let [label, source] = [step.relation_name.as_ref().or(step.text.as_ref()), step.source.as_ref()]
+            .map(|text| text.map(|text| self.texts.place(text)));
+        self.hops.place((from, to, label, step.is_backwards(), step.spans, source))
+    }
+}
+
+/// A list with no repeats.
+#[derive(Default, Serialize)]
+#[serde(transparent)]
+struct Distinct<T> {
+    items: Vec<T>,
+    #[serde(skip)]
+    places: HashMap<T, usize>,
+}
+
+impl<T: Copy + Eq + Hash> Distinct<T> {
+    fn place(&mut self, item: T) -> usize {
+        *self.places.entry(item).or_insert_with(|| {
+            self.items.push(item);
+            self.items.len() - 1
+        })
+    }
+}

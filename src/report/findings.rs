@@ -1,0 +1,62 @@
+//! Findings as text, in a choice of layouts.
+
+mod table;
+#[cfg(test)]
+pub(super) mod tests;
+#[cfg(feature = "rdf")]
+mod triples;
+
+use std::io::{Result, Write};
+
+#[cfg(feature = "rdf")]
+pub use triples::BaseIri;
+
+use super::cell::cell;
+use crate::infer::Finding;
+
+/// A way to write findings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// Aligned columns of readable names, safe in a terminal.
+    Table {
+        /// The most pieces of evidence under each row, starting with its best sentence.
+        pieces: usize,
+    },
+    /// A tab-separated table with each fact's best sentence and its sources, safe in a spreadsheet.
+    Tsv,
+    /// A [`Finding`] on each line, with all of its evidence. Only this layout gives every id exactly as it is.
+    JsonLines,
+    /// The facts alone. Ids that are not IRIs are put under the base.
+    #[cfg(feature = "rdf")]
+    NTriples(BaseIri),
+}
+
+impl Layout {
+    /// Writes `findings` in their order.
+    pub fn write(&self, findings: &[Finding], out: &mut dyn Write) -> Result<()> {
+        match self {
+            Self::Table { pieces } => table::write(findings, *pieces, out),
+            Self::Tsv => write_tsv(findings, out),
+            Self::JsonLines => findings.iter().try_for_each(|finding| {
+                serde_json::to_writer(&mut *out, finding)?;
+                out.write_all(b"\n")
+            }),
+            #[cfg(feature = "rdf")]
+            Self::NTriples(base) => findings.iter().try_for_each(|finding| base.write(finding, out)),
+        }
+    }
+}
+
+fn write_tsv(findings: &[Finding], out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "head\trelation\ttail\tscore\thead_name\trelation_name\ttail_name\tknown\tsentence\tsources")?;
+    findings.iter().try_for_each(|finding| {
+        let Finding { head, relation, tail, head_name, relation_name, tail_name, .. } = finding;
+        let (score, known) = (format!("{:.6}", finding.score), finding.known.to_string());
+        let sentence =
+            finding.best_sentence().and_then(|piece| piece.hops.first()?.text.as_deref()).unwrap_or_default();
+        let sources = finding.sources().join(" | ");
+        let row = [head, relation, tail, &score, head_name, relation_name, tail_name, &known, sentence, &sources];
+        writeln!(out, "{}", row.map(cell).join("\t"))
+    })
+}
