@@ -23,3 +23,7 @@ pub use device::device;
 pub use error::{Error, Result};
 pub use store::Extractor;
 pub use train::Curriculum;
+
+#[cfg(all(doctest, feature = "report"))]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;

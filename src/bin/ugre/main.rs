@@ -1,7 +1,13 @@
 //! The `ugre` command: arguments and printing.
 
+mod check;
+mod demo;
 mod discover;
 mod evaluate;
+mod explain;
+mod export;
+mod extract;
+mod findings;
 mod inputs;
 mod model;
 mod output;
@@ -33,14 +39,24 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Train on a small synthetic world, and discover the facts that were hidden from it
+    Demo(demo::Demo),
+    /// Read the inputs as train would, and print what was understood
+    Check(check::Check),
     /// Train a model on a knowledge graph and a corpus
     Train(train::Train),
     /// Rank the facts that the knowledge graph lacks, each with its evidence
     Discover(discover::Discover),
+    /// Show a pair's scores, and the sentences and paths behind them
+    Explain(explain::Explain),
+    /// Find the facts in a new text
+    Extract(extract::Extract),
     /// Score given pairs for every relation
     Predict(predict::Predict),
     /// Measure a model on labelled pairs
     Eval(evaluate::Eval),
+    /// Write a model's weights to a safetensors file
+    Export(export::Export),
     /// Print the completion script for a shell
     Completions {
         /// The shell
@@ -51,10 +67,15 @@ enum Command {
 fn run(cli: Cli) -> Result<(), Failure> {
     let (device, mut out) = (ugre::device(&cli.device)?, Output::new(cli.json));
     match cli.command {
+        Command::Demo(demo) => demo.run(&device, &mut out),
+        Command::Check(check) => check.run(&mut out),
         Command::Train(train) => train.run(&device, &mut out),
         Command::Discover(discover) => discover.run(&device, &mut out),
+        Command::Explain(explain) => explain.run(&device, &mut out),
+        Command::Extract(extract) => extract.run(&device, &mut out),
         Command::Predict(predict) => predict.run(&device, &mut out),
         Command::Eval(eval) => eval.run(&device, &mut out),
+        Command::Export(export) => export.run(&device),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ugre", &mut script);

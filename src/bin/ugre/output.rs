@@ -5,6 +5,8 @@ use std::io::{BufWriter, Stdout, Write};
 
 use serde::Serialize;
 use ugre::data::printable;
+use ugre::infer::Finding;
+use ugre::report::Layout;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -39,6 +41,10 @@ impl Output {
     pub fn json_line(&mut self, value: &impl Serialize) -> Result<(), Failure> {
         serde_json::to_writer(&mut self.writer, value).map_err(std::io::Error::from)?;
         Ok(self.writer.write_all(b"\n")?)
+    }
+
+    pub fn findings(&mut self, layout: &Layout, findings: &[Finding]) -> Result<(), Failure> {
+        Ok(layout.write(findings, &mut self.writer)?)
     }
 
     pub fn flush(&mut self) -> Result<(), Failure> {
