@@ -11,6 +11,8 @@ pub mod metrics;
 pub mod model;
 pub mod ops;
 pub mod pipeline;
+#[cfg(feature = "report")]
+pub mod report;
 pub mod store;
 pub mod synthetic;
 pub mod train;
@@ -21,3 +23,7 @@ pub use device::device;
 pub use error::{Error, Result};
 pub use store::Extractor;
 pub use train::Curriculum;
+
+#[cfg(all(doctest, feature = "report"))]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;

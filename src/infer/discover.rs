@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use super::predict::BLOCK;
 use super::{Finding, Shard};
+use crate::Result;
 use crate::bag::{Stored, fact_key};
 use crate::data::{Fact, Linker, Pair, builders};
 use crate::graph::{EntityId, Graph, Signatures};
 use crate::model::Architecture;
 use crate::store::Extractor;
-use crate::{Error, Result};
 
 /// The most entities with which a named one is paired by paths alone.
 const PATH_ONLY: usize = 5000;
@@ -87,18 +86,8 @@ struct Shortlist<'a, A: Architecture> {
 impl<'a, A: Architecture> Shortlist<'a, A> {
     fn new(extractor: &'a Extractor<A>, query: &'a Query, new_only: bool) -> Result<Self> {
         let relations = extractor.relations();
-        let named = |column: usize, name: &String| {
-            *name == relations[column] || name == extractor.graph().readable(&relations[column])
-        };
-        if let Some(name) = query.relations.iter().find(|name| !(0..relations.len()).any(|column| named(column, name)))
-        {
-            return Err(Error::Data(format!(
-                "the model does not predict {name:?}; it predicts {}",
-                relations.join(", ")
-            )));
-        }
-        let columns = (0..relations.len())
-            .filter(|&column| query.relations.is_empty() || query.relations.iter().any(|name| named(column, name)));
+        let named = query.relations.iter().map(|name| extractor.resolve_relation(name)).collect::<Result<Vec<_>>>()?;
+        let columns = (0..relations.len()).filter(|column| named.is_empty() || named.contains(column));
         let judged = query.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
         let judged = judged.chain(extractor.parts.seen.judged.iter().copied()).collect();
         let signatures = extractor.parts.signatures.get_or_init(|| Signatures::new(extractor.graph(), relations));
@@ -186,7 +175,7 @@ impl<A: Architecture> Extractor<A> {
         unordered = Box::new(unordered.filter(|&[a, b]| query.shard.contains(graph.entity_id(a), graph.entity_id(b))));
         let mut unordered = unordered.peekable();
         while unordered.peek().is_some() {
-            let both_orders = unordered.by_ref().take(BLOCK / 2).flat_map(|[a, b]| [[a, b], [b, a]]);
+            let both_orders = unordered.by_ref().take(self.block() / 2).flat_map(|[a, b]| [[a, b], [b, a]]);
             let ends: Vec<[EntityId; 2]> = both_orders.filter(|&ends| shortlist.admits_any(ends)).collect();
             shortlist.consider(&ends, &ends.iter().copied().map(pair).collect::<Vec<_>>(), Stored::Everything)?;
         }

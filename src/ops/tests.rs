@@ -229,7 +229,7 @@ fn dropout_zeroes_its_share_keeps_the_mean_and_follows_its_seed() {
 
 #[test]
 fn sparse_sums_match_with_empty_rows_and_repeated_keys() {
-    let feature = |at: usize| Feature { key: (at * at % 11) as u32, value: at as f32 / 50.0 - 1.0 };
+    let feature = |at: usize| Feature::new((at * at % 11) as u32, at as f32 / 50.0 - 1.0);
     let features = Arc::new((0..90).map(|row| (row..row + row % 9).map(feature)).collect::<Ragged<Feature>>());
     for width in [1, 16, 35] {
         assert_matches_definition([[12, width]], |[vectors]| sparse_sums(vectors, &features));
