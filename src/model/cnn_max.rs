@@ -36,7 +36,7 @@ pub struct CnnMaxConfig {
     pub token_width: usize,
     /// The number of filters.
     pub filters: usize,
-    /// The convolution's window, an odd number of tokens (3).
+    /// The convolution's window, an odd number of tokens (3). An even one is widened by one.
     pub window: usize,
     /// The places in a path that get a learned vector, so that the order of hops counts (none, as suits sentences).
     pub places: usize,
@@ -65,7 +65,7 @@ impl CnnMaxConfig {
     fn build(&self, pooling: Pooling, seed: Seed, device: &Device) -> CnnMax {
         let width = pooling.pieces() * self.filters;
         CnnMax {
-            weight: weight(self.window * self.token_width, self.filters, seed.named("weight"), device),
+            weight: weight((self.window | 1) * self.token_width, self.filters, seed.named("weight"), device),
             bias: normal([1, width], 0.0, seed, device),
             places: (self.places > 0).then(|| normal([self.places, width], DEVIATION, seed.named("places"), device)),
             activation: self.activation,

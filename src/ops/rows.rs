@@ -17,6 +17,7 @@ pub(crate) fn gather_rows(table: Tensor<2>, rows: &[u32]) -> Tensor<2> {
 }
 
 /// The gradient of a parameter.
+#[allow(clippy::large_enum_variant, reason = "one is made for each parameter and used at once")]
 pub(crate) enum Gradient {
     Dense(Tensor<2>),
     /// For each lookup, its rows and their gradients. A row may occur any number of times.

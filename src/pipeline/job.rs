@@ -10,7 +10,7 @@ use crate::data::{Decision, Sink, Verdict, builders};
 use crate::formats::{Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
 use crate::graph::{Graph, GraphBuilder};
 use crate::store::{Extractor, Manifest};
-use crate::train::{Event, Observer, fingerprint, require_same};
+use crate::train::{Event, Observer, fingerprint};
 use crate::{Error, Result};
 
 /// What to do about what the model folder already holds.
@@ -113,7 +113,7 @@ impl Job {
     pub fn run(&self, folder: impl AsRef<Path>, device: &Device, observer: &mut dyn Observer) -> Result<Extractor> {
         let folder = folder.as_ref();
         let curriculum = self.recipe.curriculum().with_checkpoints(Some(folder.into()));
-        self.recipe.check()?;
+        self.recipe.check(device)?;
         curriculum.check()?;
         self.recipe.search().check()?;
         let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
@@ -133,7 +133,7 @@ impl Job {
         let width = self.recipe.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
         let architecture = self.recipe.clone().with_width(width).architecture();
         if self.existing == Existing::Resume && finished && !unfinished {
-            require_same(Manifest::Model, folder, &fingerprint(&curriculum, &architecture, &dataset))?;
+            Manifest::Model.require_same(folder, &fingerprint(&curriculum, &architecture, &dataset))?;
             Event::Note("this run has already finished").tell(observer)?;
             return Extractor::load(folder, device);
         }

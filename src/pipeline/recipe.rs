@@ -3,11 +3,14 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use burn::prelude::Device;
 use serde::Serialize;
 
 use crate::data::{PathKind, Seed, builders};
 use crate::graph::PathSearch;
-use crate::model::{BestConfig, Builtin, ComplexityRankedAttentionConfig, KgLoss, PaperConfig, TablesConfig};
+use crate::model::{
+    Architecture, BestConfig, Blueprint, Builtin, ComplexityRankedAttentionConfig, KgLoss, PaperConfig, TablesConfig,
+};
 use crate::ops::Activation;
 use crate::train::{Curriculum, Optimizer, Rates};
 use crate::{Error, Result};
@@ -176,12 +179,13 @@ impl Recipe {
         with_seed: seed: Seed,
     }
 
-    /// Refuses settings that the variant would ignore.
-    pub(super) fn check(&self) -> Result<()> {
+    /// Refuses settings that are out of range, or that the variant would ignore.
+    pub(super) fn check(&self, device: &Device) -> Result<()> {
         if self.variant == Variant::Best && (self.preset.is_some() || !self.departures.is_empty()) {
             return Err(Error::Config("presets and departures are for the paper's variants; name one, such as --variant sent+ug+ranking+pretrain".into()));
         }
-        Ok(())
+        // Weights are drawn at first use, so this only checks the settings.
+        self.architecture().init(&Blueprint::default(), self.seed, device).map(drop)
     }
 
     /// The preset's value of a setting.

@@ -1,6 +1,5 @@
 //! A trained model with all that prediction needs.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -8,17 +7,22 @@ use burn::prelude::*;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, Calibration, Manifest, Weights, write_atomically};
+use super::{Blob, Calibration, Fingerprint, Manifest, Weights, write_atomically};
 use crate::bag::{Featurizer, Stored, Vocabulary, pair_key};
 use crate::data::{Array, Linker, Seed, columns};
 use crate::graph::{Graph, PathSearch, Signatures};
 use crate::model::{Architecture, Blueprint, Builtin};
 use crate::{Error, Result};
 
-/// A hash or a value for each piece of data and each setting that a training run depends on.
-pub(crate) type Fingerprint = BTreeMap<String, String>;
+/// What `model.json` holds: the names of two files, and the rest.
+#[derive(Serialize, Deserialize)]
+struct Content<D> {
+    data: String,
+    weights: String,
+    #[serde(flatten)]
+    description: D,
+}
 
-/// What `model.json` holds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Description<A> {
     pub architecture: A,
@@ -151,14 +155,23 @@ impl<A: Architecture> Extractor<A> {
             .with_columns("vocabulary", &parts.vocabulary)
             .with_columns("token_rows", &parts.token_rows)
             .with_columns("seen", &parts.seen);
-        Manifest::Model.commit(folder.as_ref(), &parts.description, [("data", data), ("weights", weights.blob())])?;
-        Manifest::Checkpoint.remove(folder.as_ref())
+        let folder = folder.as_ref();
+        let put = |role, blob| Manifest::Model.put(folder, role, blob);
+        let (data, weights) = rayon::join(|| put("data", data), || put("weights", weights.blob()));
+        let content = Content { data: data?, weights: weights?, description: &parts.description };
+        Manifest::Model.commit(folder, &content, &[&content.data, &content.weights])?;
+        // The checkpoint of the run that made this model has served; another run's has not.
+        match Manifest::Checkpoint.require_same(folder, &parts.description.fingerprint) {
+            Ok(()) => Manifest::Checkpoint.remove(folder),
+            Err(_) => Ok(()),
+        }
     }
 
     /// Opens a saved model. Its graph is mapped into memory, not read, so processes share one copy.
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
-        let (description, [data, file]): (Description<A>, _) =
-            Manifest::Model.open(folder.as_ref(), ["data", "weights"])?;
+        let folder = folder.as_ref();
+        let Content::<Description<A>> { data, weights, description } = Manifest::Model.read(folder)?;
+        let (data, file) = (Manifest::Model.open(folder, &data)?, Manifest::Model.open(folder, &weights)?);
         let (weights, device) = (Weights::read(&file)?, device.clone().without_autodiff());
         let member = |index: usize| {
             let model = description.architecture.init(&description.blueprint, description.seed, &device)?;

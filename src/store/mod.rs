@@ -1,15 +1,17 @@
 //! The model folder.
 
 mod atomic;
+mod blob;
 mod calibration;
 mod extractor;
 mod folder;
 mod weights;
 
 pub use atomic::write_atomically;
+pub(crate) use blob::Blob;
 pub(crate) use calibration::Calibration;
 pub use extractor::Extractor;
-pub(crate) use extractor::{Description, Fingerprint, Parts, Seen};
+pub(crate) use extractor::{Description, Parts, Seen};
 pub use folder::FORMAT;
-pub(crate) use folder::{Blob, Manifest};
+pub(crate) use folder::{Fingerprint, Manifest};
 pub(crate) use weights::{VisitParameter, Weights, map_parameters};

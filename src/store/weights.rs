@@ -6,7 +6,7 @@ use burn::module::{ModuleMapper, Param};
 use burn::prelude::*;
 use safetensors::Dtype;
 
-use super::folder::{Blob, Entry, Opened};
+use super::blob::{Blob, Entry, Opened};
 use crate::data::{Array, Columns};
 use crate::ops::floats;
 use crate::{Error, Result};
@@ -47,6 +47,13 @@ impl VisitParameter for Weights {
 }
 
 impl Weights {
+    /// The parameters of `module`, with their names under `prefix`.
+    pub fn of(prefix: &str, module: &impl Module) -> Self {
+        let mut weights = Self::default();
+        weights.insert_module(prefix, module);
+        weights
+    }
+
     pub fn insert<const D: usize>(&mut self, name: String, tensor: Tensor<D>) {
         self.0.insert(name, (tensor.dims().into(), floats(tensor).into()));
     }
@@ -65,7 +72,7 @@ impl Weights {
             name: name.clone(),
             dtype: Dtype::F32,
             shape: shape.clone(),
-            bytes: bytemuck::cast_slice::<f32, u8>(values).into(),
+            bytes: bytemuck::cast_slice(values),
         });
         Blob(entries.collect())
     }

@@ -169,6 +169,7 @@ impl Curriculum {
 
     pub(crate) fn check(&self) -> Result<()> {
         Error::unless_within("the batch size", self.batch, 1..=1 << 16)?;
+        Error::unless_within("the weight decay", self.weight_decay, 0.0..=100.0)?;
         Error::unless_within("the number of members", self.members, 1..=64)?;
         Error::unless_within(
             "the last stage's epochs",

@@ -2,12 +2,13 @@
 
 mod checkpoint;
 mod curriculum;
+mod fingerprint;
 mod observer;
 mod optimizer;
 mod prepared;
 mod run;
 
-pub(crate) use checkpoint::{fingerprint, require_same};
 pub use curriculum::{Curriculum, Rates, Stage};
+pub(crate) use fingerprint::fingerprint;
 pub use observer::{Epoch, Event, Observer};
 pub use optimizer::Optimizer;

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use burn::prelude::*;
 
-use super::checkpoint::{State, fingerprint, require_same};
+use super::checkpoint::State;
+use super::fingerprint;
 use super::optimizer::Update;
 use super::prepared::{Example, Prepared};
 use super::{Curriculum, Epoch, Event, Observer, Rates, Stage};
@@ -14,7 +15,7 @@ use crate::infer::Scorer;
 use crate::metrics::Ranking;
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
-use crate::store::{Calibration, Extractor, Manifest, Weights};
+use crate::store::{Calibration, Extractor, Manifest};
 use crate::{Error, Result};
 
 /// Steps between readings of the loss, each of which makes a GPU wait.
@@ -29,7 +30,7 @@ pub(super) fn train<A: Architecture>(
 ) -> Result<Extractor<A>> {
     let fingerprint = fingerprint(curriculum, architecture, dataset);
     let resumed = curriculum.checkpoints.as_deref().filter(|folder| Manifest::Checkpoint.exists(folder));
-    resumed.map(|folder| require_same(Manifest::Checkpoint, folder, &fingerprint)).transpose()?;
+    resumed.map(|folder| Manifest::Checkpoint.require_same(folder, &fingerprint)).transpose()?;
     let prepared = Prepared::new(curriculum, architecture, dataset, fingerprint)?;
     Event::Note(&prepared.summary()).tell(observer)?;
 
@@ -48,9 +49,9 @@ pub(super) fn train<A: Architecture>(
             state = run.epoch(state, stage)?;
         }
         let mut members = state.finished;
-        members.push(state.best.unwrap_or_else(|| state.model.valid()));
+        members.push(state.best.unwrap_or_else(|| state.model.valid().into()));
         if members.len() == curriculum.members {
-            break members;
+            break Vec::from_iter(members.into_iter().map(|member| member.model));
         }
         let model = fresh(members.len())?;
         state = State::new(members, model);
@@ -114,7 +115,7 @@ impl<'a, A: Architecture> Run<'a, A> {
             let stop = Event::Step { member: member + 1, stage: &stage.name, epoch: epoch + 1, done, steps }
                 .tell(self.observer);
             if stop.is_err() {
-                let sound = read_losses(&mut losses, &mut state.position.loss) && self.checkpoint(&state)?;
+                let sound = read_losses(&mut losses, &mut state.position.loss) && self.checkpoint(&mut state)?;
                 return Err(if sound { Error::Stopped } else { diverged() });
             }
             let progress = (epoch * steps + done) as f32 / (stage.epochs * steps) as f32;
@@ -144,11 +145,11 @@ impl<'a, A: Architecture> Run<'a, A> {
             }
             let auc = 100.0 * Ranking::new(&scores, &prepared.gold.right, 0).auc();
             if curriculum.patience.is_some() && position.best.is_none_or(|(best, _)| auc > best) {
-                (position.best, state.best) = (Some((auc, epoch + 1)), Some(model));
+                (position.best, state.best) = (Some((auc, epoch + 1)), Some(model.into()));
             }
             valid_auc = Some(auc);
         }
-        if !self.checkpoint(&state)? {
+        if !self.checkpoint(&mut state)? {
             return Err(diverged());
         }
         let report = Epoch {
@@ -166,14 +167,8 @@ impl<'a, A: Architecture> Run<'a, A> {
     }
 
     /// Returns whether the weights were fit to keep.
-    fn checkpoint(&self, state: &State<A::Model>) -> Result<bool> {
-        if let Some(folder) = &self.curriculum.checkpoints {
-            return state.save(folder, &self.prepared.parts.description.fingerprint);
-        }
-        // The loss alone would miss the last step's update, and a NaN that a maximum hides.
-        let mut weights = Weights::default();
-        weights.insert_module("model", &state.model);
-        Ok(weights.are_finite())
+    fn checkpoint(&self, state: &mut State<A::Model>) -> Result<bool> {
+        state.save(self.curriculum.checkpoints.as_deref(), &self.prepared.parts.description.fingerprint)
     }
 }
 

@@ -18,7 +18,10 @@ const LIST_GAP: usize = 3;
 
 /// One of the pair's sentences.
 pub(super) struct Place<'a> {
+    /// The graph that holds it.
     pub graph: &'a Graph,
+    /// The model's graph, which is another where the pair brought the sentence with it.
+    main: &'a Graph,
     pub sentence: usize,
     /// The places of the head and the tail among its tokens.
     pub ends: [usize; 2],
@@ -27,11 +30,21 @@ pub(super) struct Place<'a> {
 }
 
 impl Place<'_> {
-    /// The run of sentences around this one that have its source.
+    fn is_stored(&self) -> bool {
+        std::ptr::eq(self.graph, self.main)
+    }
+
+    /// One of this graph's entities in the model's graph.
+    fn in_main(&self, entity: EntityId) -> Option<EntityId> {
+        if self.is_stored() { Some(entity) } else { self.main.entity(self.graph.entity_id(entity)) }
+    }
+
+    /// The run of sentences around this one that have its source. A sentence that the pair brought
+    /// stands alone, since those around it may be another pair's.
     fn document(&self) -> Range<usize> {
         let (corpus, at) = (&self.graph.corpus, self.sentence);
         let same = |other: &usize| corpus.source_of[*other] == corpus.source_of[at];
-        let reach = if corpus.source(at).is_some() { DOCUMENT_REACH } else { 0 };
+        let reach = if self.is_stored() && corpus.source(at).is_some() { DOCUMENT_REACH } else { 0 };
         at - (0..at).rev().take(reach).take_while(same).count()
             ..at + 1 + (at + 1..corpus.source_of.len()).take(reach).take_while(same).count()
     }
@@ -56,7 +69,7 @@ pub(super) fn count(view: &View, pair: PairView, config: &CountsConfig, tally: &
     let places = pair.bag.sentences.iter().take(SENTENCES).filter_map(|&hop| {
         let (graph, hop) = pair.bag.locate(hop);
         let Edge::Text { sentence, ends } = graph.edge(hop) else { return None };
-        Some(Place { graph, sentence, ends, entities: graph.hop_ends(hop) })
+        Some(Place { graph, main: pair.graph, sentence, ends, entities: graph.hop_ends(hop) })
     });
     let places: Vec<Place> = places.collect();
     let mut documents: Vec<&Place> = places.iter().collect();
@@ -104,8 +117,8 @@ fn in_document(place: &Place, tally: &mut Tally) {
     let has = |sentence: usize, entity: EntityId| place.mentions(sentence).any(|(other, _)| other == entity);
     for (side, entity) in (0..).zip(place.entities) {
         let key = |name| Key::of(name).and(side);
-        let kinds = &place.graph.lexicon.entity_kinds;
-        let rivals = mentioned.chunk_by(|a, b| a == b).filter(|run| kinds[run[0].index()] == kinds[entity.index()]);
+        let kind = |entity| place.in_main(entity).and_then(|entity| place.main.entity_kind(entity));
+        let rivals = mentioned.chunk_by(|a, b| a == b).filter(|run| kind(run[0]) == kind(entity));
         let own = mentioned.iter().filter(|&&other| other == entity).count();
         tally.raise_common(key("mentions"), own as f32);
         tally.raise_common(
@@ -130,9 +143,6 @@ fn in_document(place: &Place, tally: &mut Tally) {
 /// What the graph says of each end and the entities that stand in the other's place: beside it in a list, in its sentence, in its document.
 fn siblings(view: &View, pair: PairView, places: &[Place], documents: &[&Place], tally: &mut Tally) {
     let graph = pair.graph;
-    let in_graph = |place: &Place, entity| {
-        if std::ptr::eq(place.graph, graph) { Some(entity) } else { graph.entity(place.graph.entity_id(entity)) }
-    };
     // Each sibling of each side, in the narrowest scope that has it.
     let mut found: Vec<(usize, EntityId, u64)> = Vec::new();
     for place in places {
@@ -145,8 +155,7 @@ fn siblings(view: &View, pair: PairView, places: &[Place], documents: &[&Place],
                 }
             }
             found.extend(
-                others
-                    .filter_map(|(entity, at)| Some((side, in_graph(place, entity)?, u64::from(!list.contains(&at))))),
+                others.filter_map(|(entity, at)| Some((side, place.in_main(entity)?, u64::from(!list.contains(&at))))),
             );
         }
     }
@@ -154,7 +163,7 @@ fn siblings(view: &View, pair: PairView, places: &[Place], documents: &[&Place],
         let others = place
             .document()
             .flat_map(|sentence| place.others(sentence))
-            .filter_map(|(entity, _)| in_graph(place, entity));
+            .filter_map(|(entity, _)| place.in_main(entity));
         found.extend(others.flat_map(|entity| [(0, entity, 2), (1, entity, 2)]));
     }
     found.sort_unstable();

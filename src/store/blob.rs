@@ -1,0 +1,109 @@
+//! A safetensors file of named arrays: written from memory, and read by mapping.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+use rayon::prelude::*;
+use safetensors::tensor::{Metadata, TensorInfo};
+use safetensors::{Dtype, SafeTensors};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::data::{Columns, Mapped};
+use crate::{Error, Result};
+
+/// An array to be written.
+pub(crate) struct Entry<'a> {
+    pub name: String,
+    pub dtype: Dtype,
+    pub shape: Vec<usize>,
+    pub bytes: &'a [u8],
+}
+
+/// The arrays of one safetensors file.
+#[derive(Default)]
+pub(crate) struct Blob<'a>(pub Vec<Entry<'a>>);
+
+impl<'a> Blob<'a> {
+    pub fn with_columns(mut self, name: &str, value: &'a impl Columns) -> Self {
+        let mut columns = Vec::new();
+        value.list(name, &mut columns);
+        self.0.extend(columns.into_iter().map(|column| {
+            let (dtype, size) = [(Dtype::U64, 8), (Dtype::U32, 4)]
+                .into_iter()
+                .find(|&(_, size)| size == column.alignment)
+                .unwrap_or((Dtype::U8, 1));
+            Entry { name: column.name, dtype, shape: vec![column.bytes.len() / size], bytes: column.bytes }
+        }));
+        self
+    }
+
+    /// A hash of the arrays' contents.
+    pub fn hash(&self) -> u64 {
+        xxh3_64(bytemuck::cast_slice(&self.0.iter().map(|entry| checksum(entry.bytes)).collect::<Vec<_>>()))
+    }
+
+    /// Streams the arrays out, the widest types first so that each is aligned.
+    pub fn write(mut self, out: &mut dyn Write) -> std::io::Result<()> {
+        self.0.sort_by_key(|entry| std::cmp::Reverse(entry.dtype.bitsize()));
+        let mut end = 0;
+        let infos = self.0.iter().map(|entry| {
+            let data_offsets = (end, end + entry.bytes.len());
+            end = data_offsets.1;
+            (entry.name.clone(), TensorInfo { dtype: entry.dtype, shape: entry.shape.clone(), data_offsets })
+        });
+        let mut header = serde_json::to_vec(&Metadata::new(None, infos.collect()).map_err(std::io::Error::other)?)?;
+        header.resize(header.len().next_multiple_of(8), b' ');
+        out.write_all(&(header.len() as u64).to_le_bytes())?;
+        out.write_all(&header)?;
+        self.0.iter().try_for_each(|entry| out.write_all(entry.bytes))
+    }
+}
+
+/// A safetensors file, checked and mapped.
+pub(crate) struct Opened {
+    pub path: PathBuf,
+    file: Arc<Mmap>,
+    start: usize,
+    metadata: Metadata,
+}
+
+impl Opened {
+    pub fn new(path: PathBuf, file: Mmap) -> Result<Self> {
+        let (header, metadata) = SafeTensors::read_metadata(&file).map_err(|cause| Error::store(&path, cause))?;
+        Ok(Self { path, file: Arc::new(file), start: 8 + header, metadata })
+    }
+
+    /// An array's description and bytes.
+    pub fn find(&self, name: &str) -> Option<(&TensorInfo, Mapped)> {
+        let info = self.metadata.info(name)?;
+        Some((
+            info,
+            Mapped {
+                file: self.file.clone(),
+                bytes: self.start + info.data_offsets.0..self.start + info.data_offsets.1,
+            },
+        ))
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.metadata.offset_keys()
+    }
+
+    pub fn columns<T: Columns>(&self, name: &str) -> Result<T> {
+        T::map(name, &|name| Some(self.find(name)?.1))
+            .ok_or_else(|| Error::store(&self.path, format!("the arrays of {name} are incomplete")))
+    }
+}
+
+pub(super) fn checksum(bytes: &[u8]) -> u64 {
+    xxh3_64(bytemuck::cast_slice(&bytes.par_chunks(4 << 20).map(xxh3_64).collect::<Vec<_>>()))
+}
+
+#[allow(unsafe_code, reason = "mapping lets a model load at once, and many workers share it")]
+pub(super) fn map(file: &File) -> std::io::Result<Mmap> {
+    // SAFETY: this crate never changes one of these files after writing it; it only unlinks them.
+    unsafe { Mmap::map(file) }
+}
