@@ -6,7 +6,7 @@
 
 use pulp::Simd;
 
-use super::vector::{for_rows, lanes, load, map, prefetch, store};
+use super::vector::{for_rows, lanes, load, map, store};
 use super::{Kernel, Matrix, Pass};
 use crate::bag::Span;
 use crate::ops::conv_max::{ConvMax, position_row};
@@ -145,13 +145,7 @@ impl<V: bytemuck::Pod, const K: usize> Columns<V, K> {
             }
             let outputs = first * conv.pieces * filters..next * conv.pieces * filters;
             let (winners, gradients) = (&pass.saved[outputs.clone()], &pass.gradient.values[outputs]);
-            let upcoming = &conv.sequences.padded[spans.get(next).map_or(0, |span| span.start)..];
             for (filter, weights) in self.weights.iter_mut().enumerate() {
-                // The next tile's words and winners arrive while this one is worked on.
-                upcoming.get(filter).into_iter().for_each(|&token| prefetch(&self.words[token as usize]));
-                let later = next * conv.pieces * filters + filter * rows.len();
-                pass.saved.get(later).into_iter().for_each(prefetch);
-                pass.gradient.values.get(later).into_iter().for_each(prefetch);
                 let (Cell { value, gradient: mut sums }, mut output) = (*weights, filter);
                 for start in &rows {
                     let gradient = simd.splat_f32s(gradients[output]);

@@ -10,12 +10,9 @@ use pulp::Simd;
 use rayon::prelude::*;
 
 use super::product::tile_of_rows;
-use super::vector::{Aligned, for_each, lanes, load, map, prefetch, rows_per_task, store};
+use super::vector::{Aligned, for_each, lanes, load, map, rows_per_task, store};
 use super::{Kernel, Matrix, Pass, conv_backward};
 use crate::ops::conv_max::{ConvMax, position_row, window};
-
-/// How many tokens ahead a word's projection is asked for.
-const LOOKAHEAD: usize = 32;
 
 impl Kernel<4> for ConvMax {
     /// For each element of the output, the place in its sequence that won it.
@@ -171,12 +168,7 @@ fn scan<S: Simd, const K: usize>(simd: S, conv: &ConvMax, tables: &Tables<S, K>)
             }
             let mut place = simd.splat_u32s(places.start as u32);
             let (mut best, mut won) = (simd.splat_f32s(f32::NEG_INFINITY), place);
-            let ahead =
-                &sequences.padded[(span.start + places.start + LOOKAHEAD).min(sequences.padded.len() - places.len())..];
-            for (((&token, &ahead), &from_start), &from_end) in
-                tokens[K - 1..].iter().zip(ahead).zip(from_start).zip(from_end)
-            {
-                prefetch(&words[ahead as usize]);
+            for ((&token, &from_start), &from_end) in tokens[K - 1..].iter().zip(from_start).zip(from_end) {
                 slide(simd, &mut open, &words[token as usize].0);
                 let response = simd.add_f32s(open[K - 1], simd.add_f32s(from_start.0, from_end.0));
                 won = simd.select_u32s(simd.greater_than_f32s(response, best), place, won);

@@ -95,19 +95,6 @@ pub fn store<S: Simd>(simd: S, values: &mut [f32], start: usize, vector: S::f32s
     }
 }
 
-/// Asks for `value`'s cache lines ahead of their use. The encoder's tables outgrow the second-level
-/// cache, and without this most of its scan is spent waiting on them.
-#[inline(always)]
-#[allow(unsafe_code, unused_variables, reason = "there is no safe or portable way to prefetch")]
-pub fn prefetch<T: ?Sized>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    for line in 0..size_of_val(value).div_ceil(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line)) };
-    }
-}
-
 /// A vector's lanes.
 #[inline(always)]
 pub fn lanes<V: bytemuck::Pod, T: bytemuck::Pod>(vector: &V) -> &[T] {
