@@ -1,4 +1,32 @@
-//! x
+//! Finds the facts that a knowledge graph lacks, from the graph and a corpus, and shows the evidence for each.
+//!
+//! ```
+//! use ugre::{bag::Dataset, data::Seed, graph::Graph, infer::Query, pipeline::Recipe, synthetic::World};
+//!
+//! // For files, use `Graph::read`, or let `pipeline::Job` do all of the training.
+//! let graph = Graph::synthetic(&World::new(100, Seed(0)))?;
+//! let (dataset, _) = Dataset::distant(graph, &[], None)?;
+//! let recipe = Recipe::default().with_epochs(Some(3));
+//! let model = recipe.curriculum().train(&recipe.architecture(), &dataset, &ugre::device("cpu")?, &mut ())?;
+//!
+//! let findings = model.discover(&Query::default().with_top(5))?;
+//! assert!(findings.len() == 5 && findings.iter().all(|finding| !finding.known && !finding.evidence.is_empty()));
+//! # Ok::<(), ugre::Error>(())
+//! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | train on files | [`pipeline::Job`] |
+//! | predict, evaluate, explain and discover | [`Extractor`] |
+//! | build a model from the modules of Dai et al. (EACL 2021), or one of your own | [`model`], [`Curriculum`] |
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `flex` (default), `ndarray` | Burn's two CPU backends, which share one set of kernels |
+//! | `wgpu` | the GPU backend |
+//! | `report` | HTML pages, plots and tables |
+//! | `rdf`, `xml` | N-Triples and BioC |
+//! | `cli` (default) | the `ugre` command, with all of these but `wgpu` |
 
 pub mod bag;
 pub mod data;

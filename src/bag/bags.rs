@@ -52,9 +52,19 @@ impl Needs {
            with_complexity: complexity: bool,
        }
 
-    /// `search`, without the search for paths if none are read.
-    pub(crate) fn search(&self, search: &PathSearch) -> PathSearch {
-        search.clone().with_paths_per_kind(if self.kinds.is_empty() { 0 } else { search.paths_per_kind })
+    /// The kinds of path that bear on a score. Counted features come from the routes that paths take,
+    /// so for a model that has them every path is evidence, even if none is encoded.
+    pub(crate) fn evidence(&self, has_features: bool) -> &[PathKind] {
+        if has_features { &PathKind::ALL } else { &self.kinds }
+    }
+
+    /// `search`, without the search for paths if none are evidence.
+    pub(crate) fn search(&self, search: &PathSearch, has_features: bool) -> PathSearch {
+        search.clone().with_paths_per_kind(if self.evidence(has_features).is_empty() {
+            0
+        } else {
+            search.paths_per_kind
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::bag::{Bag, Bags, Batcher, Needs, Selection, Stored, pair_key};
-use crate::data::{Pair, PathKind};
+use crate::data::Pair;
 use crate::graph::Path;
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
@@ -18,19 +18,13 @@ impl<A: Architecture> Parts<A> {
     /// The evidence and the features of `pairs`.
     pub fn bags(&self, pairs: &[Pair], stored: Stored) -> Result<Bags> {
         let description = &self.description;
-        // Counted features come from the routes that paths take, so there the paths are evidence even if none is encoded.
-        let search = if self.featurizer.is_some() {
-            description.search.clone()
-        } else {
-            description.architecture.needs().search(&description.search)
-        };
+        let search = description.architecture.needs().search(&description.search, self.featurizer.is_some());
         Ok(Bags::new(&self.graph, pairs, &search, stored, description.seed)?.with_features(self.featurizer.as_deref()))
     }
 
     /// Those of a bag's paths that bear on its scores.
     pub fn paths_used<'a>(&self, bag: Bag<'a>) -> impl Iterator<Item = &'a Path> {
-        let kinds =
-            if self.featurizer.is_some() { PathKind::ALL.into() } else { self.description.architecture.needs().kinds };
+        let kinds = self.description.architecture.needs().evidence(self.featurizer.is_some()).to_vec();
         bag.paths.iter().filter(move |path| kinds.contains(&path.kind()))
     }
 

@@ -36,8 +36,14 @@ impl<A: Architecture> Prepared<A> {
     pub fn new(curriculum: &Curriculum, architecture: &A, dataset: &Dataset, fingerprint: Fingerprint) -> Result<Self> {
         let (graph, needs, seed) = (dataset.training_graph(), architecture.needs(), curriculum.seed);
         let featurizer = architecture.featurizer(&graph, &dataset.relations);
-        let train = Bags::new(&graph, &dataset.train, &needs.search(&dataset.search), dataset.stored, seed)?
-            .with_features(featurizer.as_deref());
+        let train = Bags::new(
+            &graph,
+            &dataset.train,
+            &needs.search(&dataset.search, featurizer.is_some()),
+            dataset.stored,
+            seed,
+        )?
+        .with_features(featurizer.as_deref());
         let vocabulary = Vocabulary::new(&train, &needs, dataset.word_vectors.as_ref());
 
         let columns: HashMap<&String, u32> = dataset.relations.iter().zip(0..).collect();

@@ -1,5 +1,6 @@
 //! Tests of the public interface, in one binary because each binary links Burn.
 
+mod best;
 #[cfg(feature = "cli")]
 mod cli;
 mod equations;

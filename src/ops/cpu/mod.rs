@@ -115,6 +115,13 @@ thread_local! {
     pub(super) static FORCED: std::cell::Cell<Option<Arch>> = const { std::cell::Cell::new(None) };
 }
 
+/// Keeps glibc from handing each step's temporaries back to the system, to fault them in again at the next.
+/// Its threshold for that follows the largest block yet freed, up to 32 MiB. The block is never touched.
+fn keep_freed_memory() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20))));
+}
+
 /// The widest instruction set that this processor has.
 fn arch() -> Arch {
     #[cfg(test)]
@@ -139,6 +146,7 @@ pub(super) fn forward<const N: usize, K: Kernel<N>>(
             self.0.forward(simd, self.1, self.2, self.3)
         }
     }
+    keep_freed_memory();
     let hosts = inputs.each_ref().map(Host::new);
     let mut output = vec![0.0; shape[0] * shape[1]];
     let saved = arch().dispatch(Call(kernel, hosts.each_ref().map(Host::matrix), &mut output, tracked));
