@@ -32,15 +32,45 @@ pub(super) fn finish(file: NamedTempFile, path: &Path) -> std::io::Result<()> {
 }
 
 /// Replaces the file at `path` by what `write` writes. If that fails, on a full disk for one, `path` stays as it was.
+///
+/// A link is followed. A device or a pipe, such as `/dev/stdout`, cannot be replaced, and is simply written to.
 pub fn write_atomically(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<()> {
     let path = path.as_ref();
     let attempt = || {
-        let mut writer = BufWriter::new(begin(parent(path))?);
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            let mut writer = BufWriter::new(std::fs::File::options().write(true).open(path)?);
+            return write(&mut writer).and_then(|()| writer.flush());
+        }
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let mut writer = BufWriter::new(begin(parent(&path))?);
         write(&mut writer)?;
-        finish(writer.into_inner()?, path)
+        finish(writer.into_inner()?, &path)
     };
     attempt().map_err(Error::io(path))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use super::write_atomically;
+
+    #[test]
+    fn a_link_and_a_pipe_are_written_through_and_not_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link, pipe] = ["file", "link", "pipe"].map(|name| folder.path().join(name));
+        fs::write(&file, "old").unwrap();
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        write_atomically(&link, |out| out.write_all(b"new")).unwrap();
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let reader = std::thread::spawn(move || fs::read(pipe));
+        write_atomically(folder.path().join("pipe"), |out| out.write_all(b"new")).unwrap();
+        assert!(!folder.path().join("pipe").is_file());
+        assert_eq!(reader.join().unwrap().unwrap(), b"new");
+    }
 }
