@@ -6,12 +6,12 @@ use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::{Finding, Shard};
-use crate::Result;
 use crate::bag::{Stored, fact_key};
 use crate::data::{Fact, Linker, Pair, builders};
 use crate::graph::{EntityId, Graph, Signatures};
 use crate::model::Architecture;
 use crate::store::Extractor;
+use crate::{Error, Result};
 
 /// The most entities with which a named one is paired by paths alone.
 const PATH_ONLY: usize = 5000;
@@ -85,6 +85,7 @@ struct Shortlist<'a, A: Architecture> {
 
 impl<'a, A: Architecture> Shortlist<'a, A> {
     fn new(extractor: &'a Extractor<A>, query: &'a Query, new_only: bool) -> Result<Self> {
+        Error::unless_within("the lowest score", query.min_score, 0.0..=1.0)?;
         let relations = extractor.relations();
         let named = query.relations.iter().map(|name| extractor.resolve_relation(name)).collect::<Result<Vec<_>>>()?;
         let columns = (0..relations.len()).filter(|column| named.is_empty() || named.contains(column));
@@ -94,8 +95,13 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
         Ok(Self { extractor, query, signatures, columns: columns.collect(), judged, new_only, best: Vec::new() })
     }
 
+    /// Whether the pair could give a fact that the query wants.
     fn admits_any(&self, [head, tail]: [EntityId; 2]) -> bool {
-        self.columns.iter().any(|&column| self.signatures.admits(head, column, tail))
+        let (graph, signatures) = (self.extractor.graph(), self.signatures);
+        let fits = |&column: &usize| {
+            signatures.admits(head, column, tail) || (!self.new_only && signatures.holds(head, column, tail))
+        };
+        self.query.shard.contains(graph.entity_id(head), graph.entity_id(tail)) && self.columns.iter().any(fits)
     }
 
     /// Scores `pairs`, whose entities are `ends`. A pair's two orders are next to each other.
@@ -116,14 +122,12 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
                 };
                 let reversed =
                     || signatures.is_one_way(column) && (signatures.holds(tail, column, head) || likelier_reversed());
-                let known = || signatures.holds(head, column, tail);
                 let judged = || self.judged.contains(&fact_key(&pair.head, &predictions.relations[column], &pair.tail));
-                if score >= floor
-                    && signatures.admits(head, column, tail)
-                    && !reversed()
-                    && !(self.new_only && known())
-                    && !judged()
-                {
+                let wanted = || match signatures.holds(head, column, tail) {
+                    true => !self.new_only,
+                    false => signatures.admits(head, column, tail) && !reversed() && !judged(),
+                };
+                if score >= floor && wanted() {
                     self.best.push(Candidate { score, ends: [head, tail], column });
                 }
             }
@@ -162,7 +166,7 @@ impl<A: Architecture> Extractor<A> {
     pub fn discover(&self, query: &Query) -> Result<Vec<Finding>> {
         let (graph, mut shortlist) = (self.graph(), Shortlist::new(self, query, true)?);
         let pair = |[head, tail]: [EntityId; 2]| Pair::new(graph.entity_id(head), graph.entity_id(tail));
-        let mut unordered: Box<dyn Iterator<Item = [EntityId; 2]>> = if query.entities.is_empty() {
+        let unordered: Box<dyn Iterator<Item = [EntityId; 2]>> = if query.entities.is_empty() {
             Box::new(graph.entities().flat_map(|a| {
                 graph.links(a).filter(move |(b, link)| a < *b && !link.sentences.is_empty()).map(move |(b, _)| [a, b])
             }))
@@ -172,11 +176,16 @@ impl<A: Architecture> Extractor<A> {
                 named.into_iter().flat_map(|a| partners(graph, a).into_iter().map(move |b| [a.min(b), a.max(b)]));
             Box::new(pairs.collect::<BTreeSet<_>>().into_iter())
         };
-        unordered = Box::new(unordered.filter(|&[a, b]| query.shard.contains(graph.entity_id(a), graph.entity_id(b))));
         let mut unordered = unordered.peekable();
         while unordered.peek().is_some() {
-            let both_orders = unordered.by_ref().take(self.block() / 2).flat_map(|[a, b]| [[a, b], [b, a]]);
-            let ends: Vec<[EntityId; 2]> = both_orders.filter(|&ends| shortlist.admits_any(ends)).collect();
+            let admitted =
+                |[a, b]: [EntityId; 2]| [[a, b], [b, a]].into_iter().filter(|&ends| shortlist.admits_any(ends));
+            let mut ends = Vec::new();
+            while ends.len() + 2 <= self.block()
+                && let Some(next) = unordered.next()
+            {
+                ends.extend(admitted(next));
+            }
             shortlist.consider(&ends, &ends.iter().copied().map(pair).collect::<Vec<_>>(), Stored::Everything)?;
         }
         shortlist.findings(pair, Stored::Everything)
@@ -213,14 +222,30 @@ impl<A: Architecture> Extractor<A> {
     }
 }
 
-/// An entity's neighbours, and those two hops away that the most and the least crowded routes reach.
+/// An entity's neighbours, and the best connected of those two hops away. A route through a hub counts for little.
 fn partners(graph: &Graph, entity: EntityId) -> Vec<EntityId> {
     let (near, mut reach) = (graph.neighbours(entity), vec![0.0f32; graph.entity_count()]);
     for far in near.iter().map(|&middle| graph.neighbours(middle)) {
         far.iter().for_each(|other| reach[other.index()] += 1.0 / far.len() as f32);
     }
+    near.iter().for_each(|other| reach[other.index()] = 0.0);
     let mut far: Vec<EntityId> =
         graph.entities().filter(|&other| other != entity && reach[other.index()] > 0.0).collect();
     far.sort_by(|a, b| reach[b.index()].total_cmp(&reach[a.index()]));
     near.iter().copied().chain(far.into_iter().take(PATH_ONLY)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hubs_neighbours_do_not_crowd_out_the_entities_beyond_them() {
+        let spokes = (0..=PATH_ONLY).flat_map(|n| {
+            let spoke = |n: usize| format!("spoke{}", n % (PATH_ONLY + 1));
+            [Fact::new("hub", "r", spoke(n)), Fact::new(spoke(n), "r", spoke(n + 1))]
+        });
+        let graph = Graph::new(spokes.chain([Fact::new("spoke0", "r", "beyond")]), Vec::new()).unwrap();
+        assert!(partners(&graph, graph.entity("hub").unwrap()).contains(&graph.entity("beyond").unwrap()));
+    }
 }

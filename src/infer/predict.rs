@@ -98,9 +98,9 @@ impl<A: Architecture> Extractor<A> {
         pairs.chunks(self.block()).map(|pairs| self.predict(pairs))
     }
 
-    /// The number of pairs whose evidence and scores are held at a time. It is even.
+    /// The number of pairs whose evidence and scores are held at a time.
     pub(super) fn block(&self) -> usize {
-        BLOCK_PAIRS.min(BLOCK_SCORES / self.relations().len().max(1)).next_multiple_of(2)
+        BLOCK_PAIRS.min(BLOCK_SCORES / self.relations().len().max(1))
     }
 
     /// The evidence that [`predict`](Self::predict) reads for each of `pairs`.

@@ -13,18 +13,18 @@ use ugre::infer::Overlap;
 
 use crate::fixtures::{MODEL, WORLD, contents, cpu};
 
-const TRAIN: &str = "train --kg kg.tsv --corpus corpus.jsonl --names names.tsv --train train.tsv --valid valid.tsv \
+pub const TRAIN: &str = "train --kg kg.tsv --corpus corpus.jsonl --names names.tsv --train train.tsv --valid valid.tsv \
                      --variant sent+ug+ranking+pretrain --filters 8 --epochs 2";
 
 /// A folder with the world's files, and a trained model in `model`.
-fn workspace() -> TempDir {
+pub fn workspace() -> TempDir {
     let folder = tempdir().unwrap();
     WORLD.write(&folder).unwrap();
     MODEL.save(folder.path().join("model")).unwrap();
     folder
 }
 
-fn ugre(folder: impl AsRef<Path>, arguments: &str) -> Command {
+pub fn ugre(folder: impl AsRef<Path>, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ugre"));
     command.current_dir(folder).args(arguments.split_whitespace());
     command
@@ -32,13 +32,13 @@ fn ugre(folder: impl AsRef<Path>, arguments: &str) -> Command {
 
 /// The standard output of a run that succeeds, every line of which must be JSON.
 #[track_caller]
-fn json_lines(folder: &TempDir, arguments: &str) -> Vec<Value> {
+pub fn json_lines(folder: &TempDir, arguments: &str) -> Vec<Value> {
     let run = ugre(folder, arguments).arg("--json").assert().success();
     str::from_utf8(&run.get_output().stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[track_caller]
-fn assert_fails(run: Assert, status: i32, words: &str) {
+pub fn assert_fails(run: Assert, status: i32, words: &str) {
     let run = run.code(status).stdout("");
     let message = String::from_utf8_lossy(&run.get_output().stderr);
     assert!(message.contains(words), "{words:?} is not in: {message}");

@@ -2,6 +2,9 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod curation_cli;
+mod discovery;
 mod equations;
 mod evidence;
 mod fixtures;

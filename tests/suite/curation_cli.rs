@@ -1,0 +1,175 @@
+//! The commands that lead from a model to a curator's decisions, and back.
+
+use std::fs;
+
+use assert_cmd::assert::OutputAssertExt;
+use serde_json::{Value, json};
+use tempfile::{TempDir, tempdir};
+use ugre::infer::Query;
+
+use crate::cli::{TRAIN, assert_fails, json_lines, ugre, workspace};
+use crate::fixtures::{MODEL, WORLD};
+
+#[track_caller]
+fn printed(folder: &TempDir, arguments: &str) -> String {
+    String::from_utf8(ugre(folder, arguments).assert().success().get_output().stdout.clone()).unwrap()
+}
+
+fn facts(lines: &[Value]) -> Vec<[&str; 3]> {
+    lines.iter().map(|line| ["head", "relation", "tail"].map(|key| line[key].as_str().unwrap())).collect()
+}
+
+#[test]
+fn discover_prints_the_librarys_findings_in_each_layout() {
+    let (folder, found) = (workspace(), MODEL.discover(&Query::default().with_top(3)).unwrap());
+    let lines: String = found.iter().map(|found| serde_json::to_string(found).unwrap() + "\n").collect();
+    assert_eq!(printed(&folder, "discover model --top 3 --json"), lines);
+    let table = printed(&folder, "discover model --top 3");
+    assert!(table.lines().count() == 7 && table.lines().nth(1).unwrap().contains(&found[0].head_name), "{table}");
+    let triple = format!("<http://b.org/{}> <http://b.org/{}> ", found[0].head, found[0].relation);
+    assert!(printed(&folder, "discover model --as ntriples --base http://b.org/").starts_with(&triple));
+
+    assert_eq!(printed(&folder, "discover model --top 3 --out found.tsv --report found.html"), "");
+    let read = ugre::formats::read_facts(&folder.path().join("found.tsv"), None).unwrap();
+    assert!(read.iter().map(|fact| [&fact.head, &fact.tail]).eq(found.iter().map(|found| [&found.head, &found.tail])));
+    assert!(fs::read_to_string(folder.path().join("found.html")).unwrap().contains(&found[2].tail_name));
+}
+
+#[test]
+fn wrong_options_are_usage_errors() {
+    let folder = workspace();
+    for (arguments, words) in [
+        ("discover model --shard 3/2", "from 1 to 2"),
+        ("discover model --min-score 80", "from 0 to 1"),
+        ("--json discover model --as tsv", "JSON Lines only"),
+        ("discover model --out found.csv", "--as"),
+        ("discover model --base kg/", "an IRI"),
+        ("check", "--kg"),
+    ] {
+        assert_fails(ugre(&folder, arguments).assert(), 2, words);
+    }
+}
+
+#[test]
+fn judged_facts_stay_away_and_accepted_ones_join_the_kg() {
+    let folder = workspace();
+    let first = json_lines(&folder, "discover model --top 4");
+    let judged = facts(&first[..2]);
+    for ([head, relation, tail], verdict) in judged.iter().zip(["accepted", "rejected"]) {
+        let line = json!({"head": head, "relation": relation, "tail": tail, "verdict": verdict});
+        fs::write(folder.path().join(verdict), line.to_string()).unwrap();
+    }
+    let decisions = "--decisions accepted --decisions rejected";
+    assert_eq!(facts(&json_lines(&folder, &format!("discover model --top 2 {decisions}"))), facts(&first[2..]));
+
+    ugre(&folder, &format!("{TRAIN} --out next {decisions}")).assert().success();
+    let next = json_lines(&folder, "discover next --top 9999 --evidence 0");
+    assert!(facts(&next).iter().all(|fact| !judged.contains(fact)) && facts(&next).contains(&facts(&first)[2]));
+    for ([head, relation, tail], known) in judged.iter().zip([true, false]) {
+        assert_eq!(
+            json_lines(&folder, &format!("explain next {head} {tail} --relation {relation}"))[0]["known"],
+            known
+        );
+    }
+}
+
+#[test]
+fn the_shards_of_predict_make_up_the_whole() {
+    let folder = workspace();
+    let shard = |shard| printed(&folder, &format!("predict model --pairs test.tsv --shard {shard}"));
+    let [whole, one, two] = ["1/1", "1/2", "2/2"].map(shard);
+    let rows = |table: &str| Vec::from_iter(table.lines().skip(1).map(String::from));
+    let (mut merged, mut expected) = ([rows(&one), rows(&two)].concat(), rows(&whole));
+    merged.sort();
+    expected.sort();
+    assert!(one.starts_with("head\trelation\ttail\tscore\n") && rows(&one).len() < expected.len());
+    assert_eq!(expected.len(), WORLD.test.len() * MODEL.relations().len());
+    assert_eq!(merged, expected);
+}
+
+#[test]
+fn explain_takes_names_and_says_which_entity_it_does_not_know() {
+    let (folder, fact) = (workspace(), &WORLD.hidden[0]);
+    let [head, tail] = [&fact.head, &fact.tail].map(|id| MODEL.graph().readable(id));
+    let lines = json_lines(&folder, &format!("explain model {head} {tail}"));
+    assert_eq!(lines, json_lines(&folder, &format!("explain model {} {}", fact.head, fact.tail)));
+    assert_eq!(lines.len(), MODEL.relations().len());
+    assert!(printed(&folder, &format!("explain model {head} {tail}")).contains(&format!("[{head}]")));
+
+    let line = &json_lines(&folder, &format!("explain model {head} nobody"))[0];
+    assert_eq!(json!([line["unknown_head"], line["unknown_tail"], line["evidence"]]), json!([false, true, []]));
+    let run = ugre(&folder, &format!("explain model {head} nobody")).assert().success();
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("no entity has the id or the name \"nobody\""));
+}
+
+#[test]
+fn extract_reads_wrapped_text_from_a_file_or_from_standard_input() {
+    let (folder, fact) = (workspace(), &WORLD.hidden[0]);
+    let [head, tail] = [&fact.head, &fact.tail].map(|id| MODEL.graph().readable(id));
+    let note = folder.path().join("note.txt");
+    fs::write(&note, format!("\u{feff}A title\r\n\r\n{head} meets\r\n{tail}.\r\n")).unwrap();
+    let lines = json_lines(&folder, "extract model note.txt --stored nothing --min-score 0");
+    let step = &lines[0]["evidence"][0]["hops"][0];
+    assert_eq!(json!([step["text"], step["source"]]), json!([format!("{head} meets {tail}."), "note.txt"]));
+    let mut piped = ugre(&folder, "extract model --stored nothing --min-score 0 --json");
+    let expected = printed(&folder, "extract model note.txt --stored nothing --min-score 0 --json");
+    piped.stdin(fs::File::open(note).unwrap()).assert().success().stdout(expected.replace("note.txt", "input"));
+}
+
+#[test]
+fn check_prints_what_it_read_even_where_nothing_can_be_learnt() {
+    let folder = workspace();
+    let check = "check --kg kg.tsv --corpus corpus.jsonl";
+    for arguments in [check, &format!("{check} --read-only"), "check --kg kg.tsv"] {
+        let [reading] = &json_lines(&folder, arguments)[..] else { panic!("{arguments} printed more than one object") };
+        assert_eq!(reading["facts"], WORLD.facts.len());
+    }
+    let run = ugre(&folder, &format!("{check} --relations cures")).assert().code(1);
+    assert!(String::from_utf8_lossy(&run.get_output().stdout).contains("Sample sentences"));
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("no relation \"cures\""));
+}
+
+#[test]
+fn export_writes_the_librarys_weights() {
+    let folder = workspace();
+    assert_eq!(printed(&folder, "export model --out cli.safetensors"), "");
+    MODEL.export_weights(folder.path().join("library.safetensors")).unwrap();
+    let [cli, library] =
+        ["cli", "library"].map(|name| fs::read(folder.path().join(format!("{name}.safetensors"))).unwrap());
+    assert!(cli == library);
+}
+
+#[test]
+fn the_demo_finds_facts_that_its_kg_file_lacks_and_its_held_out_files_have() {
+    let folder = tempdir().unwrap();
+    let lines = json_lines(&folder, "demo --files world --report demo.html");
+    let file = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    let (kg, held_out) = (file("world/kg.tsv"), file("world/valid.tsv") + &file("world/test.tsv"));
+    for (line, fact) in lines.iter().zip(facts(&lines)) {
+        let is_in = |rows: &str| rows.lines().any(|row| row == fact.join("\t"));
+        assert!(!is_in(&kg) && line["hidden"] == is_in(&held_out) && line["synthetic"] == true, "{fact:?}");
+    }
+    assert!(lines.iter().filter(|line| line["hidden"] == true).count() >= 75);
+    assert!(file("demo.html").contains("synthetic world"));
+}
+
+#[test]
+fn a_page_that_cannot_be_written_fails_the_job_but_not_the_table() {
+    let folder = workspace();
+    let run = ugre(&folder, "discover model --report missing/page.html").assert().code(1);
+    run.stdout(printed(&folder, "discover model"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error_and_a_closed_pipe_is_none() {
+    let folder = workspace();
+    for arguments in
+        ["discover model", "explain model compound:0 protein:0 --json", "check --kg kg.tsv --corpus corpus.jsonl"]
+    {
+        let full = fs::File::options().write(true).open("/dev/full").unwrap();
+        assert_fails(ugre(&folder, arguments).stdout(full).assert(), 1, "cannot write the output");
+        let (_, closed) = std::io::pipe().unwrap();
+        ugre(&folder, arguments).stdout(closed).assert().success();
+    }
+}
