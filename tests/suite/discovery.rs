@@ -8,15 +8,16 @@ use ugre::bag::{Dataset, Stored};
 use ugre::data::{Fact, Name, Pair, Sink};
 use ugre::graph::{Graph, GraphBuilder};
 use ugre::infer::{Finding, Query, Shard};
+use ugre::pipeline::Recipe;
 
 use crate::fixtures::{WORLD, assert_close, assert_refused, recipe, sentence, train};
 
-/// Two members, trained by distant supervision, with one of the KG's facts and one other among the judged.
+/// The default model, trained by distant supervision, with one of the KG's facts and one other among the judged.
 static MODEL: LazyLock<Extractor> = LazyLock::new(|| {
     let relations = ["inhibits", "treats", "drives"].map(String::from);
     let (dataset, _) = Dataset::distant(Graph::synthetic(&WORLD).unwrap(), &relations, None).unwrap();
     let judged = vec![inhibits(&WORLD.facts).clone(), inhibits(&WORLD.hidden).clone()];
-    train(&recipe().with_members(Some(2)), &dataset.with_judged(judged))
+    train(&Recipe::default().with_members(Some(2)).with_epochs(Some(1)), &dataset.with_judged(judged))
 });
 static FOUND: LazyLock<Vec<Finding>> = LazyLock::new(|| MODEL.discover(&everything()).unwrap());
 

@@ -62,7 +62,7 @@ impl Demo {
         }
         let (dataset, supervision) = Dataset::distant(Graph::synthetic(&world)?, &[], None)?;
         note(format_args!("{supervision}\ntraining the variant {}", self.variant));
-        let recipe = Recipe::new(self.variant).with_filters(Some(32)).with_batch(Some(32)).with_seed(Seed(self.seed));
+        let recipe = Recipe::new(self.variant).with_seed(Seed(self.seed));
         let dataset = dataset.with_search(recipe.search());
         let extractor =
             recipe.curriculum().train(&recipe.architecture(), &dataset, device, &mut Progress::new(None))?;
