@@ -3,6 +3,9 @@
 mod best;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod curation_cli;
+mod discovery;
 mod equations;
 mod evidence;
 mod fixtures;
