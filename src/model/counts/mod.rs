@@ -84,7 +84,7 @@ impl Featurizer for Counts {
         pair.ends = [0, 1].map(|side| ends[side].filter(|&entity| known(entity, ends[1 - side])));
         let (view, mut tally) = (self.labels.view(pair.hidden), Tally::new(&self.labels));
         if self.config.profiles {
-            routes::profiles(&view, pair.ends, &mut tally);
+            routes::profiles(&view, pair.ends, [ends[1], ends[0]], &mut tally);
         }
         if let [Some(head), Some(tail)] = pair.ends
             && head != tail

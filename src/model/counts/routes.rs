@@ -12,13 +12,13 @@ const FIRST_STEPS: usize = 96;
 const SCAN_LIMIT: usize = 2048;
 const TWO_HOP_LIMIT: usize = 128;
 
-/// Each end's type and its edges by label.
-pub(super) fn profiles(view: &View, ends: [Option<EntityId>; 2], tally: &mut Tally) {
+/// Each end's type, and its edges by label but for those to its partner.
+pub(super) fn profiles(view: &View, ends: [Option<EntityId>; 2], partners: [Option<EntityId>; 2], tally: &mut Tally) {
     let graph = &view.labels.graph;
     for (side, entity) in ends.into_iter().enumerate() {
         let Some(entity) = entity else { continue };
         let key = |name| Key::of(name).and(side as u64);
-        let (edges, own) = (view.edges(entity), Others::new(graph, entity, ends[1 - side]).skipped);
+        let (edges, own) = (view.edges(entity), Others::new(graph, entity, partners[side]).skipped);
         let (own_sizes, own_labels) =
             own.map_or(([0; 3], &[][..]), |own| (edges.entries[own].sizes(), &edges.labels[own]));
         let sizes @ [in_text, _, in_facts] = [0, 1, 2].map(|size| (edges.sizes[size] - own_sizes[size]) as f32);
