@@ -63,3 +63,21 @@ impl<W: Write> PredictionWriter<W> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Pair;
+
+    #[test]
+    fn json_lines_are_those_that_serde_writes_in_order_across_tasks() {
+        let pairs = Vec::from_iter((0..LINES).map(|n| Pair::new(format!("\"é\n{n}"), "\\")));
+        let (relations, scores) = (["a\t", "b", "c"].map(String::from), (0..3 * LINES).map(|n| 1e-9 * n as f64));
+        let predictions =
+            Predictions { pairs: &pairs, relations: &relations, scores: scores.collect(), support: Vec::new() };
+        let mut bytes = Vec::new();
+        PredictionWriter::json_lines(&mut bytes).write(&predictions).unwrap();
+        let expected: String = predictions.iter().map(|line| serde_json::to_string(&line).unwrap() + "\n").collect();
+        assert!(bytes == expected.as_bytes());
+    }
+}
