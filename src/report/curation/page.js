@@ -13,6 +13,9 @@ function element(tag, className, ...children) {
   return node;
 }
 
+/** A code such as `chem_gene:increases^activity`, with places where a line may break. */
+const breakable = (code) => code.split(/(?<=[:/^_])/).flatMap((part) => [part, element("wbr", "")]);
+
 function tell(message) {
   Object.assign(byId("notice"), { textContent: message, hidden: false });
 }
@@ -201,7 +204,7 @@ function drawFact(fact) {
   byId("claim").hidden = !fact;
   if (!fact) return pane.replaceChildren(element("p", "remark", facts.length ? "No fact passes the filters." : "No facts were found."));
   const [head, relation, tail] = fact.names;
-  byId("statement").replaceChildren(element("mark", "head", head), " ", element("span", "relation", relation), " ", element("mark", "tail", tail));
+  byId("statement").replaceChildren(element("mark", "head", head), " ", element("span", "relation", ...breakable(relation)), " ", element("mark", "tail", tail));
   const details = [`Score ${fact.score.toFixed(3)}`, fact.head, fact.tail, ...(fact.known ? ["already in the graph"] : [])];
   byId("ids").replaceChildren(...details.flatMap((detail) => [" · ", element("span", "", detail)]).slice(1));
   for (const verdict of [...VERDICTS, "open"]) byId(verdict).ariaPressed = verdictOf(fact) === verdict;
@@ -237,7 +240,7 @@ function path(steps) {
   steps.forEach((step, index) => {
     if (step.spans) sentences.push(sentence(step, [role(index), role(index + 1)], element("span", "number", `${sentences.length + 1}.`)));
     const [style, label] = step.spans ? ["text", `sentence ${sentences.length}`] : [step.backwards ? "backwards" : "forwards", step.label];
-    chain.append(element("span", `edge ${style}`, element("span", "", label)), element("span", `node ${role(index + 1)}`, step.to));
+    chain.append(element("span", `edge ${style}`, element("span", "", ...breakable(label))), element("span", `node ${role(index + 1)}`, step.to));
   });
   return [chain, ...sentences];
 }
