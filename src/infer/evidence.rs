@@ -32,9 +32,9 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// The weightiest of the pair's own sentences.
+    /// The weightiest sentence that mentions both entities. One that was [`given`](Piece::given) comes before any stored one.
     pub fn best_sentence(&self) -> Option<&Piece> {
-        self.evidence.iter().find(|piece| piece.path_kind.is_none())
+        self.evidence.iter().filter(|piece| piece.path_kind.is_none()).min_by_key(|piece| !piece.given)
     }
 
     /// The distinct sources of its evidence: those of its sentences, then those along its paths.
@@ -59,6 +59,9 @@ pub struct Piece {
     /// Its attention weight among the pair's sentences, or among its paths, for a model that has attention.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attention: Option<f32>,
+    /// Whether it came with the question, as a new text does, and not from the model's graph.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub given: bool,
     /// The hops from head to tail; one for a sentence.
     pub hops: Vec<Step>,
 }

@@ -117,18 +117,27 @@ impl<A: Architecture> Extractor<A> {
         let name = |id: &str| {
             if graph.entity(id).is_some() { graph.readable(id) } else { bags.graphs[1].readable(id) }.to_owned()
         };
+        let given = |piece: usize| pieces[piece].1.iter().all(|&hop| hop.0 as usize >= graph.hop_count());
         let finding = |&column: &usize| {
             let weight = |piece: usize| scores[column] - scores[(piece + 1) * width + column];
             let mut order = Vec::from_iter(0..pieces.len());
             order.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
             // The pair's best sentence is what a curator reads first, so it is never cut.
-            let sentence = order.iter().copied().find(|&piece| piece < bag.sentences.len());
+            let sentence =
+                order.iter().copied().filter(|&piece| piece < bag.sentences.len()).min_by_key(|&piece| !given(piece));
             let kept = order.iter().enumerate().filter(|&(rank, &piece)| rank < limit || Some(piece) == sentence);
             let evidence = kept.map(|(_, &piece)| {
                 let (path_kind, hops, attention) = &pieces[piece];
                 let hops = hops.iter().map(|&hop| Step::new(bag, hop, graph)).collect();
                 let kind = if path_kind.is_some() { "path" } else { "sentence" };
-                Piece { kind, path_kind: *path_kind, weight: weight(piece), attention: *attention, hops }
+                Piece {
+                    kind,
+                    path_kind: *path_kind,
+                    weight: weight(piece),
+                    attention: *attention,
+                    given: given(piece),
+                    hops,
+                }
             });
             let relation = &self.relations()[column];
             Finding {

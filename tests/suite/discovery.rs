@@ -207,6 +207,14 @@ fn extract_reads_the_new_text_with_as_much_stored_evidence_as_is_asked_for() {
 }
 
 #[test]
+fn extract_shows_the_new_sentence_even_where_stored_ones_weigh_more() {
+    for fact in facts(&FOUND[..10]) {
+        let found = extract(&fact, Stored::Everything, everything().with_evidence(1));
+        assert_eq!(found[0].best_sentence().unwrap().hops[0].source.as_deref(), Some("note"));
+    }
+}
+
+#[test]
 fn extract_marks_a_fact_of_the_kg_even_if_it_was_once_judged() {
     let found = extract(inhibits(&WORLD.facts), Stored::Nothing, everything());
     assert_eq!(facts(&found), [inhibits(&WORLD.facts).clone()]);

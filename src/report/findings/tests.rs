@@ -25,7 +25,8 @@ pub fn finding(head: &str) -> Finding {
         relation_name: Some("needs".into()),
         ..step("XO", "gout")
     };
-    let piece = |kind, path_kind, weight, hops| Piece { kind, path_kind, weight, attention: Some(1.0), hops };
+    let piece =
+        |kind, path_kind, weight, hops| Piece { kind, path_kind, weight, attention: Some(1.0), given: false, hops };
     Finding {
         head: head.into(),
         relation: "R:1".into(),
