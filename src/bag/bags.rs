@@ -243,6 +243,11 @@ impl Bags {
         count
     }
 
+    /// What people call an entity, whether the main graph has it or only a pair's own evidence.
+    pub(crate) fn readable<'a>(&'a self, id: &'a str) -> &'a str {
+        self.graphs[usize::from(self.graphs[0].entity(id).is_none())].readable(id)
+    }
+
     fn entities(&self, index: usize) -> [Option<EntityId>; 2] {
         let usable = |token: u32| self.stored != Stored::Nothing && (token as usize) < self.graphs[0].entity_count();
         self.ends[index].map(|token| usable(token).then_some(EntityId(token)))

@@ -110,6 +110,14 @@ impl Inputs {
     }
 }
 
+impl Reading {
+    /// The labelled sentences as publications count them: with their repeats, and with those that lack an entity.
+    pub(crate) fn labelled_sentences(&self) -> usize {
+        let lost = self.files.iter().flat_map(|file| &file.irregular).filter(|rows| rows.what == NO_ENTITY);
+        (self.sentences + lost.map(|rows| rows.count).sum::<u64>()) as usize
+    }
+}
+
 fn add(mut example: Example, pairs: &mut Pairs, tally: &mut Tally) {
     tally.ids.respell(&mut example.head);
     tally.ids.respell(&mut example.tail);

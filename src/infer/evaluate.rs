@@ -86,13 +86,27 @@ impl Evaluation {
     /// Each measure's name and its value as a percentage.
     pub fn measures(&self) -> Vec<(String, f64)> {
         let ranking = &self.ranking;
-        let mut all = vec![("auc".to_owned(), ranking.auc()), ("max_f1".to_owned(), ranking.max_f1())];
-        all.extend(Self::RANKS.iter().filter_map(|&n| Some((format!("p@{n}"), ranking.precision_at(n)?))));
+        let mut all = shares(ranking);
         all.push(("auc_opennre".into(), ranking.trapezoid_auc()));
         all.push(("auc_authors".into(), self.authors_ranking.auc()));
         all.extend(self.calibration_error.map(|error| ("calibration_error".into(), error)));
-        all.into_iter().map(|(name, share)| (name, (share * 1e4).round() / 100.0)).collect()
+        percentages(all)
     }
+
+    /// AUC, max F1 and P@N of [`authors_ranking`](Self::authors_ranking), as percentages.
+    pub(crate) fn authors_measures(&self) -> Vec<(String, f64)> {
+        percentages(shares(&self.authors_ranking))
+    }
+}
+
+fn shares(ranking: &Ranking) -> Vec<(String, f64)> {
+    let mut all = vec![("auc".to_owned(), ranking.auc()), ("max_f1".to_owned(), ranking.max_f1())];
+    all.extend(Evaluation::RANKS.iter().filter_map(|&n| Some((format!("p@{n}"), ranking.precision_at(n)?))));
+    all
+}
+
+fn percentages(shares: Vec<(String, f64)>) -> Vec<(String, f64)> {
+    shares.into_iter().map(|(name, share)| (name, (share * 1e4).round() / 100.0)).collect()
 }
 
 impl Serialize for Evaluation {

@@ -1,7 +1,7 @@
 //! Evidence in a form for people.
 
 use hashbrown::HashSet;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::bag::Bag;
 use crate::data::{Fact, PathKind};
@@ -64,7 +64,7 @@ pub struct Piece {
 }
 
 /// One hop of a piece of evidence: a fact, or a sentence with its source.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Step {
     /// The id of the entity where the hop starts.

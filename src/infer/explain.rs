@@ -114,9 +114,7 @@ impl<A: Architecture> Extractor<A> {
             std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();
         let scores = self.score(&bags.without(index, &hidden, self.parts.featurizer.as_deref()), |_| pair)?;
         let (graph, width) = (self.graph(), self.relations().len());
-        let name = |id: &str| {
-            if graph.entity(id).is_some() { graph.readable(id) } else { bags.graphs[1].readable(id) }.to_owned()
-        };
+        let name = |id: &str| bags.readable(id).to_owned();
         let finding = |&column: &usize| {
             let weight = |piece: usize| scores[column] - scores[(piece + 1) * width + column];
             let mut order = Vec::from_iter(0..pieces.len());

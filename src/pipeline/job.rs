@@ -130,8 +130,7 @@ impl Job {
         }
         let dataset = self.dataset(observer)?;
         dataset.check()?;
-        let width = self.recipe.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
-        let architecture = self.recipe.clone().with_width(width).architecture();
+        let architecture = self.recipe.architecture_for(&dataset);
         if self.existing == Existing::Resume && finished && !unfinished {
             Manifest::Model.require_same(folder, &fingerprint(&curriculum, &architecture, &dataset))?;
             Event::Note("this run has already finished").tell(observer)?;

@@ -4,8 +4,9 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use burn::prelude::Device;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::bag::Dataset;
 use crate::data::{PathKind, Seed, builders};
 use crate::graph::PathSearch;
 use crate::model::{
@@ -19,7 +20,7 @@ use crate::{Error, Result};
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum $type {
             $($(#[$variant_doc])* #[serde(rename = $name)] $variant,)+
@@ -237,6 +238,12 @@ impl Recipe {
             class_weight_power: if self.departs(Departure::ClassWeights) { -0.05 } else { usual.class_weight_power },
             ..usual
         })
+    }
+
+    /// The model's settings, with the width of `dataset`'s word vectors unless another is set.
+    pub(super) fn architecture_for(&self, dataset: &Dataset) -> Builtin {
+        let width = self.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
+        self.clone().with_width(width).architecture()
     }
 
     /// How the model is trained.
