@@ -4,9 +4,11 @@ mod cell;
 mod curation;
 mod findings;
 mod predictions;
+mod scores;
 
 pub use curation::CurationPage;
 #[cfg(feature = "rdf")]
 pub use findings::BaseIri;
 pub use findings::Layout;
 pub use predictions::PredictionWriter;
+pub use scores::ScoresPage;

@@ -6,6 +6,8 @@ use clap::Args;
 use ugre::burn::prelude::Device;
 use ugre::formats::read_labelled_pairs;
 use ugre::infer::Overlap;
+use ugre::pipeline::Results;
+use ugre::report::ScoresPage;
 
 use crate::model::ModelArgs;
 use crate::output::{Failure, Output, note};
@@ -18,6 +20,9 @@ pub struct Eval {
     /// Also score the pairs that the model was trained on, as examples or as facts
     #[arg(long)]
     keep_overlap: bool,
+    /// Also write a page of tables and plots, with a folder of SVG and JSON files beside it
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     model: ModelArgs,
 }
@@ -39,6 +44,13 @@ impl Eval {
         }
         for (relation, facts) in &evaluation.unseen_relations {
             note(format_args!("the model does not predict {relation}, so its {facts} facts count as missed"));
+        }
+        if let Some(page) = &self.report {
+            let [model, source] = [&self.model.model, &self.pairs]
+                .map(|path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy());
+            let results = Results::of_model(model, &extractor, source, &pairs, &evaluation)?;
+            let files = ScoresPage::new(&results).save(page)?;
+            note(format_args!("wrote {} and {}", page.display(), files.display()));
         }
         if out.json {
             return out.json_line(&evaluation);

@@ -12,7 +12,7 @@ use crate::output::note;
 #[derive(Args)]
 pub struct ModelArgs {
     /// The model's folder
-    model: PathBuf,
+    pub model: PathBuf,
     #[command(flatten, next_help_heading = "Newer data, in place of the model's own")]
     inputs: InputArgs,
 }
