@@ -170,3 +170,21 @@ fn a_damaged_file_is_named_and_never_gives_other_scores() {
         }
     });
 }
+
+/// The fixtures are never written again: each holds a model and the scores that it gave when it was saved.
+#[test]
+fn models_of_format_1_open_and_give_the_scores_that_they_gave() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
+    for name in ["paper", "best"] {
+        let model: Extractor = Extractor::load(folder.join(name), &cpu()).unwrap();
+        let rows = std::fs::read_to_string(folder.join(format!("{name}.tsv"))).unwrap();
+        assert_eq!(rows.lines().count(), 6 * model.relations().len());
+        for row in rows.lines() {
+            let [head, relation, tail, score] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+            let findings = model.explain(&ugre::data::Pair::new(head, tail)).unwrap().findings;
+            let finding = findings.iter().find(|finding| finding.relation == relation).unwrap();
+            assert!((finding.score - score.parse::<f64>().unwrap()).abs() < 1e-5, "{name}: {row}: {}", finding.score);
+            assert!(finding.evidence.iter().any(|piece| piece.hops[0].text.is_some()) && finding.head_name != head);
+        }
+    }
+}
