@@ -47,7 +47,7 @@ pub mod train;
 
 /// The version of Burn that this crate is built on.
 pub use burn;
-pub use device::device;
+pub use device::{Adapter, AdapterKind, adapters, device};
 pub use error::{Error, Result};
 pub use store::Extractor;
 pub use train::Curriculum;

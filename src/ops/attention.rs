@@ -56,7 +56,7 @@ impl Groups {
     }
 
     /// Each item's bag.
-    fn owners(&self) -> impl Iterator<Item = usize> + Clone {
+    pub(super) fn owners(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.bags()).flat_map(|bag| self.items(bag).map(move |_| bag))
     }
 }

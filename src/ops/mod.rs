@@ -1,9 +1,9 @@
 //! Fused tensor operations over ragged data.
 //!
-//! Each has a definition in plain Burn operations, which runs on any backend, and a CPU kernel with
-//! its own backward pass, which serves flex and ndarray and is chosen on its own. The kernels pick
-//! SIMD instructions at run time and split their work by the data alone, so the number of threads
-//! never changes a result.
+//! Each has a definition in plain Burn operations, which runs on any backend, and two kernels with
+//! their own backward passes, chosen by the device: one serves flex and ndarray, the other wgpu. The
+//! CPU kernels pick SIMD instructions at run time and split their work by the data alone, so the
+//! number of threads never changes a result.
 
 mod activation;
 mod attention;
@@ -12,6 +12,8 @@ mod cpu;
 mod cross_entropy;
 mod distances;
 mod dropout;
+#[cfg(feature = "wgpu")]
+mod gpu;
 mod linear;
 mod max_over_hops;
 mod operation;

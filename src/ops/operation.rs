@@ -13,9 +13,17 @@ use burn::prelude::*;
 use burn::tensor::DType;
 
 use super::cpu::{self, Kernel};
+#[cfg(feature = "wgpu")]
+use super::gpu::{self, Kernel as GpuKernel};
+
+/// A build without wgpu asks for no kernel for it.
+#[cfg(not(feature = "wgpu"))]
+pub(super) trait GpuKernel<const N: usize> {}
+#[cfg(not(feature = "wgpu"))]
+impl<const N: usize, O> GpuKernel<N> for O {}
 
 /// A differentiable function of `N` matrices.
-pub(super) trait Operation<const N: usize>: Kernel<N> + Clone + Debug + Send + 'static {
+pub(super) trait Operation<const N: usize>: Kernel<N> + GpuKernel<N> + Clone + Debug + Send + 'static {
     /// The output's shape. This is also where shapes that do not fit are refused.
     fn shape(&self, inputs: [[usize; 2]; N]) -> [usize; 2];
 
@@ -40,7 +48,13 @@ pub fn plainly<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// The backends that have kernels.
+/// Whether `tensor` may go to a kernel, if its backend has one.
+pub(super) fn admits_kernels(tensor: &Tensor<2>) -> bool {
+    let checkpointed = tensor.gradient_checkpointing_strategy().is_some_and(|strategy| strategy != Default::default());
+    !PLAINLY.get() && !checkpointed && tensor.dtype() == DType::F32
+}
+
+/// The backends that the CPU kernels serve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Route {
     #[cfg(feature = "flex")]
@@ -50,11 +64,9 @@ pub(super) enum Route {
 }
 
 impl Route {
-    /// `None` where the plain definition must serve.
+    /// `None` where the CPU kernels cannot serve.
     pub fn of(tensor: &Tensor<2>) -> Option<Self> {
-        let checkpointed =
-            tensor.gradient_checkpointing_strategy().is_some_and(|strategy| strategy != Default::default());
-        if PLAINLY.get() || checkpointed || tensor.dtype() != DType::F32 {
+        if !admits_kernels(tensor) {
             return None;
         }
         #[allow(deprecated, unreachable_patterns, reason = "which backends exist depends on features")]
@@ -74,18 +86,29 @@ pub(super) fn apply<const N: usize, O: Operation<N>>(operation: O, inputs: [Tens
     if shapes.as_flattened().iter().chain(&shape).any(|&size| size == 0) {
         return Tensor::zeros(shape, &inputs[0].device());
     }
+    #[cfg(feature = "wgpu")]
+    if inputs.iter().all(gpu::serves) && operation.covers(shapes) {
+        let forward = |values, tracked| gpu::forward(operation, values, shape, tracked);
+        return record::<burn::backend::Cube, N, _>(inputs, forward);
+    }
     let routes = inputs.each_ref().map(Route::of);
     match routes[0].filter(|_| !routes.contains(&None) && operation.has_kernel(shapes)) {
         None => operation.plain(inputs),
         #[cfg(feature = "flex")]
-        Some(Route::Flex) => record::<burn::backend::Flex, N, O>(operation, inputs, shape),
+        Some(Route::Flex) => record::<burn::backend::Flex, N, _>(inputs, on_cpu(operation, shape)),
         #[cfg(feature = "ndarray")]
         #[allow(deprecated, reason = "ndarray is supported for as long as Burn has it")]
-        Some(Route::NdArray) => record::<burn::backend::NdArray, N, O>(operation, inputs, shape),
+        Some(Route::NdArray) => record::<burn::backend::NdArray, N, _>(inputs, on_cpu(operation, shape)),
     }
 }
 
-/// What the backward pass needs of a forward one.
+/// A kernel's forward pass, kept for its backward one.
+pub(super) trait Reverse<const N: usize>: Clone + Debug + Send + 'static {
+    /// The gradients of the inputs, from that of the output.
+    fn backward(self, gradient: Tensor<2>) -> [Tensor<2>; N];
+}
+
+/// What the backward pass on the CPU needs of a forward one.
 #[derive(Clone, Debug)]
 pub(super) struct Recorded<const N: usize, O: Kernel<N>> {
     pub operation: O,
@@ -94,18 +117,35 @@ pub(super) struct Recorded<const N: usize, O: Kernel<N>> {
     pub saved: O::Saved,
 }
 
-#[derive(Debug)]
-struct Step<const N: usize, O>(std::marker::PhantomData<O>);
+impl<const N: usize, O: Operation<N>> Reverse<N> for Recorded<N, O> {
+    fn backward(self, gradient: Tensor<2>) -> [Tensor<2>; N] {
+        cpu::backward(&self, gradient)
+    }
+}
 
-impl<B: Backend, const N: usize, O: Operation<N>> Backward<B, N> for Step<N, O>
+/// The CPU kernel, as [`record`] takes it.
+fn on_cpu<const N: usize, O: Operation<N>>(
+    operation: O,
+    shape: [usize; 2],
+) -> impl FnOnce([Tensor<2>; N], bool) -> (Tensor<2>, Recorded<N, O>) {
+    move |inputs, tracked| {
+        let (output, saved) = cpu::forward(&operation, &inputs, shape, tracked);
+        (output.clone(), Recorded { operation, inputs, output, saved })
+    }
+}
+
+#[derive(Debug)]
+struct Step<R>(std::marker::PhantomData<R>);
+
+impl<B: Backend, const N: usize, R: Reverse<N>> Backward<B, N> for Step<R>
 where
     DispatchTensor: DispatchKindConversion<B>,
 {
-    type State = Recorded<N, O>;
+    type State = R;
 
-    fn backward(self, ops: Ops<Self::State, N>, gradients: &mut Gradients, _: &mut Checkpointer) {
+    fn backward(self, ops: Ops<R, N>, gradients: &mut Gradients, _: &mut Checkpointer) {
         let gradient = Tensor::from_primitive::<B>(gradients.consume::<B>(&ops.node));
-        for (parent, gradient) in ops.parents.into_iter().zip(cpu::backward(&ops.state, gradient)) {
+        for (parent, gradient) in ops.parents.into_iter().zip(ops.state.backward(gradient)) {
             if let Some(parent) = parent {
                 gradients.register::<B>(parent.id, gradient.try_into_primitive::<B>().expect("made on this backend"));
             }
@@ -113,27 +153,25 @@ where
     }
 }
 
-/// Runs the kernel and, under autodiff, adds its backward pass to the graph.
-fn record<B: Backend, const N: usize, O: Operation<N>>(
-    operation: O,
+/// Runs a kernel, telling it whether autodiff is on, and if so adds its backward pass to the graph.
+fn record<B: Backend, const N: usize, R: Reverse<N>>(
     inputs: [Tensor<2>; N],
-    shape: [usize; 2],
+    forward: impl FnOnce([Tensor<2>; N], bool) -> (Tensor<2>, R),
 ) -> Tensor<2>
 where
     DispatchTensor: DispatchKindConversion<B> + DispatchKindConversion<Autodiff<B>>,
 {
     let tracked = inputs.iter().any(Tensor::is_autodiff);
-    let values = inputs.clone().map(Tensor::without_autodiff);
-    let (output, saved) = cpu::forward(&operation, &values, shape, tracked);
+    let (output, reverse) = forward(inputs.clone().map(Tensor::without_autodiff), tracked);
     if !tracked {
         return output;
     }
     let nodes =
         inputs.map(|input| input.autodiff().try_into_primitive::<Autodiff<B>>().expect("inputs share a device").node());
-    let primitive = output.clone().try_into_primitive::<B>().expect("made on this backend");
-    let step = Backward::<B, N>::prepare::<NoCheckpointing>(Step::<N, O>(std::marker::PhantomData), nodes);
+    let primitive = output.try_into_primitive::<B>().expect("made on this backend");
+    let step = Backward::<B, N>::prepare::<NoCheckpointing>(Step::<R>(std::marker::PhantomData), nodes);
     Tensor::from_primitive::<Autodiff<B>>(match step.compute_bound().stateful() {
-        OpsKind::Tracked(step) => step.finish(Recorded { operation, inputs: values, output, saved }, primitive),
+        OpsKind::Tracked(step) => step.finish(reverse, primitive),
         OpsKind::UnTracked(step) => step.finish(primitive),
     })
 }

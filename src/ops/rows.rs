@@ -4,6 +4,8 @@ use burn::prelude::*;
 use burn::tensor::IndexingUpdateOp;
 
 use super::cpu;
+#[cfg(feature = "wgpu")]
+use super::gpu;
 use super::operation::{Route, indices, plain_sums};
 
 /// The rows of `table` that `rows` names.
@@ -12,6 +14,8 @@ pub(crate) fn gather_rows(table: Tensor<2>, rows: &[u32]) -> Tensor<2> {
     match Route::of(&table) {
         _ if rows.is_empty() => Tensor::zeros([0, table.dims()[1]], &device),
         Some(_) if !table.is_autodiff() => cpu::gather_rows(&table, rows),
+        #[cfg(feature = "wgpu")]
+        _ if gpu::serves(&table) && !table.is_autodiff() => gpu::gather_rows(table, rows),
         _ => table.select(0, indices(rows.iter().map(|&row| row as usize), &device)),
     }
 }
@@ -39,12 +43,16 @@ impl Rule {
 }
 
 /// Adam's running means of the gradient and of its square.
-type Moments = Option<[Tensor<2>; 2]>;
+pub(super) type Moments = Option<[Tensor<2>; 2]>;
 
 /// Applies `rule` to the rows that `gradient` covers, in place unless a clone of the tensors is alive.
 pub(crate) fn update(values: Tensor<2>, moments: Moments, gradient: Gradient, rule: Rule) -> (Tensor<2>, Moments) {
     if Route::of(&values).is_some() {
         return cpu::update(values, moments, &gradient, rule);
+    }
+    #[cfg(feature = "wgpu")]
+    if gpu::serves(&values) {
+        return gpu::update(values, moments, gradient, rule);
     }
     let lookups = match gradient {
         Gradient::Dense(gradient) => return plain_step(values, moments, gradient, rule),

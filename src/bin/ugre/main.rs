@@ -2,6 +2,7 @@
 
 mod check;
 mod demo;
+mod devices;
 mod discover;
 mod evaluate;
 mod explain;
@@ -29,7 +30,7 @@ struct Cli {
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Where to compute: cpu, ndarray or wgpu
+    /// Where to compute: cpu, ndarray, wgpu, or wgpu:N for an adapter that `ugre devices` lists
     #[arg(long, global = true, default_value = "cpu")]
     device: String,
     /// Print JSON Lines, and nothing else, on standard output
@@ -57,6 +58,8 @@ enum Command {
     Eval(evaluate::Eval),
     /// Write a model's weights to a safetensors file
     Export(export::Export),
+    /// List what --device can name
+    Devices,
     /// Print the completion script for a shell
     Completions {
         /// The shell
@@ -65,7 +68,7 @@ enum Command {
 }
 
 fn run(cli: Cli) -> Result<(), Failure> {
-    let (device, mut out) = (ugre::device(&cli.device)?, Output::new(cli.json));
+    let (device, mut out) = (devices::open(&cli.device)?, Output::new(cli.json));
     match cli.command {
         Command::Demo(demo) => demo.run(&device, &mut out),
         Command::Check(check) => check.run(&mut out),
@@ -76,6 +79,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Predict(predict) => predict.run(&device, &mut out),
         Command::Eval(eval) => eval.run(&device, &mut out),
         Command::Export(export) => export.run(&device),
+        Command::Devices => devices::list(&mut out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ugre", &mut script);

@@ -1,0 +1,111 @@
+//! The host's data for one operation, and sums over lists of very unequal lengths.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use cubecl::prelude::*;
+
+use super::buffer::{cell, launch};
+use super::{Buffer, Queued};
+use crate::data::Ragged;
+
+/// The most entries of a list that one unit sums, so that a frequent word or a huge bag holds up no other.
+const STRETCH: usize = 128;
+
+/// Arrays of 32-bit words, end to end. They go up together, since each upload makes wgpu submit its queue.
+#[derive(Default)]
+pub(in crate::ops) struct Indices(Vec<u32>);
+
+impl Indices {
+    /// Appends `numbers`, and returns where they start.
+    pub fn push(&mut self, numbers: impl IntoIterator<Item = usize>) -> usize {
+        let start = self.0.len();
+        self.0.extend(numbers.into_iter().map(|number| number as u32));
+        start
+    }
+
+    /// Appends `records`, each of whole words, and returns where they start.
+    pub fn copy<T: Pod>(&mut self, records: &[T]) -> usize {
+        let start = self.0.len();
+        self.0.extend_from_slice(bytemuck::cast_slice(records));
+        start
+    }
+
+    /// Appends the rows of `ragged` as lists.
+    pub fn ragged<T: Pod>(&mut self, ragged: &Ragged<T>) -> Lists {
+        let entries = self.copy(ragged.values());
+        Lists { entries, ..self.lists((0..ragged.len()).map(|row| ragged.range(row))) }
+    }
+
+    /// Appends lists whose entries are the numbers in `ranges` themselves.
+    pub fn lists(&mut self, ranges: impl ExactSizeIterator<Item = Range<usize>>) -> Lists {
+        let (rows, bounds, mut later, mut long) = (ranges.len(), self.0.len(), Vec::new(), Vec::new());
+        for (row, range) in ranges.enumerate() {
+            let stretch = |start: usize| [start, range.end.min(start + STRETCH)];
+            self.push(stretch(range.start));
+            if range.len() > STRETCH {
+                let first = rows + later.len();
+                later.extend(range.clone().step_by(STRETCH).skip(1).map(stretch));
+                long.push([row, first, rows + later.len()]);
+            }
+        }
+        let (tasks, long_rows) = (rows + later.len(), long.len());
+        self.push(later.into_iter().flatten());
+        Lists { rows, tasks, bounds, entries: 0, long: self.push(long.into_iter().flatten()), long_rows }
+    }
+
+    /// Copies the arrays, if there are any, to the device of `neighbour`.
+    pub(super) fn upload(self, neighbour: &Queued) -> Option<Queued> {
+        (!self.0.is_empty()).then(|| neighbour.upload(self.0))
+    }
+}
+
+/// Lists cut into tasks. The first `rows` tasks are each list's first stretch, and the other stretches follow.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::ops) struct Lists {
+    pub rows: usize,
+    pub tasks: usize,
+    /// Each task's first entry, and the one past its last.
+    pub bounds: usize,
+    pub entries: usize,
+    /// For each list of several stretches: its row, its second task, and the task past its last.
+    long: usize,
+    long_rows: usize,
+}
+
+impl Lists {
+    /// A row for each list: the sum of the rows that `fill` writes for its tasks.
+    pub fn sums(&self, indices: &Buffer, width: usize, fill: impl FnOnce(&Buffer)) -> Buffer {
+        let sums = indices.fresh([self.tasks, width]);
+        fill(&sums);
+        launch!(join_stretches(sums, indices.arg(), self.long, self.long_rows), self.long_rows * width);
+        sums.view([self.rows, width])
+    }
+}
+
+/// The word at `at`.
+#[cube]
+pub(super) fn read(indices: &Tensor<u32>, at: usize) -> usize {
+    indices[at] as usize
+}
+
+/// The words at `at` and after it.
+#[cube]
+pub(super) fn read_two(indices: &Tensor<u32>, at: usize) -> (usize, usize) {
+    (read(indices, at), read(indices, at + 1))
+}
+
+#[cube(launch)]
+fn join_stretches(sums: &mut Tensor<f32>, indices: &Tensor<u32>, long: usize, long_rows: usize) {
+    let width = sums.shape(1);
+    let (list, column) = cell(width);
+    if list < long_rows {
+        let own = read(indices, long + 3 * list) * width + column;
+        let (first, end) = read_two(indices, long + 3 * list + 1);
+        let mut sum = sums[own];
+        for task in first..end {
+            sum += sums[task * width + column];
+        }
+        sums[own] = sum;
+    }
+}

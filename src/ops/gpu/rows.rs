@@ -1,0 +1,172 @@
+//! Kernels that read, sum and update the rows of a table.
+
+use cubecl::prelude::*;
+
+use super::buffer::{cell, launch};
+use super::indices::{Lists, read, read_two};
+use super::queue::defer;
+use super::{Buffer, Indices, Kernel, Pass, Queued, array};
+use crate::ops::rows::Moments;
+use crate::ops::sparse_sums::SparseSums;
+use crate::ops::{Gradient, Rule};
+
+type Table = burn::Tensor<2>;
+
+pub fn gather_rows(table: Table, rows: &[u32]) -> Table {
+    let (shape, table) = ([rows.len(), table.dims()[1]], Queued::from(table));
+    let rows = table.upload(rows.into());
+    let [gathered] = array(defer("gather_rows", vec![table, rows], [shape], move |buffers| {
+        let [table, rows] = array(buffers);
+        let gathered = table.fresh(shape);
+        launch!(gather(gathered, table.arg(), rows.arg()));
+        vec![gathered]
+    }));
+    gathered.into()
+}
+
+#[cube(launch)]
+fn gather(gathered: &mut Tensor<f32>, table: &Tensor<f32>, rows: &Tensor<u32>) {
+    let (at, column) = cell(table.shape(1));
+    if at < gathered.shape(0) {
+        gathered[ABSOLUTE_POS] = table[read(rows, at) * table.shape(1) + column];
+    }
+}
+
+impl Kernel<1> for SparseSums {
+    /// The sparse matrix by row, and by column.
+    type Plan = [Lists; 2];
+
+    fn plan(&self, [vectors]: [[usize; 2]; 1], tracked: bool, indices: &mut Indices) -> [Lists; 2] {
+        [indices.ragged(&self.0), if tracked { indices.ragged(&self.transposed(vectors[0])) } else { Lists::default() }]
+    }
+
+    fn forward(&self, pass: &Pass<1, [Lists; 2]>, _: [usize; 2]) -> Buffer {
+        row_sums(&pass.inputs[0], pass.indices(), pass.plan[0], true)
+    }
+
+    fn backward(&self, pass: &Pass<1, [Lists; 2]>, _: &Buffer, gradient: &Buffer) -> [Buffer; 1] {
+        [row_sums(gradient, pass.indices(), pass.plan[1], true)]
+    }
+}
+
+/// For each list, the sum of the rows of `vectors` that it names. If `weighted`, a factor follows each row's number.
+fn row_sums(vectors: &Buffer, indices: &Buffer, lists: Lists, weighted: bool) -> Buffer {
+    lists.sums(indices, vectors.width(), |sums| {
+        launch!(sum_listed(sums, vectors.arg(), indices.arg(), lists.bounds, lists.entries, weighted));
+    })
+}
+
+#[cube(launch)]
+fn sum_listed(
+    sums: &mut Tensor<f32>,
+    vectors: &Tensor<f32>,
+    indices: &Tensor<u32>,
+    bounds: usize,
+    entries: usize,
+    #[comptime] weighted: bool,
+) {
+    let width = sums.shape(1);
+    let (task, column) = cell(width);
+    if task < sums.shape(0) {
+        let (first, end) = read_two(indices, bounds + 2 * task);
+        let mut sum = 0.0f32;
+        for entry in first..end {
+            if weighted {
+                let at = entries + 2 * entry;
+                sum += f32::reinterpret(indices[at + 1]) * vectors[read(indices, at) * width + column];
+            } else {
+                sum += vectors[read(indices, entries + entry) * width + column];
+            }
+        }
+        sums[ABSOLUTE_POS] = sum;
+    }
+}
+
+/// Appends the distinct ones of `rows`, first of all, then lists where in `rows` each occurs.
+fn occurrences(rows: impl Iterator<Item = u32>, indices: &mut Indices) -> Lists {
+    let mut order: Vec<u64> = rows.zip(0..).map(|(row, at)| u64::from(row) << 32 | at).collect();
+    order.sort_unstable();
+    let runs = order.chunk_by(|a, b| a >> 32 == b >> 32);
+    indices.push(runs.clone().map(|run| (run[0] >> 32) as usize));
+    indices.ragged(&runs.map(|run| run.iter().map(|&key| key as u32)).collect())
+}
+
+pub fn update(values: Table, moments: Moments, gradient: Gradient, rule: Rule) -> (Table, Moments) {
+    let (shape, mut indices) = (values.dims(), Indices::default());
+    let (gradient, lists) = match gradient {
+        Gradient::Dense(gradient) => (gradient, None),
+        Gradient::Rows(lookups) => {
+            let lists = occurrences(lookups.iter().flat_map(|(rows, _)| rows).copied(), &mut indices);
+            (Table::cat(lookups.into_iter().map(|(_, gradient)| gradient).collect(), 0), Some(lists))
+        }
+    };
+    let mut operands: Vec<Queued> =
+        [values].into_iter().chain(moments.into_iter().flatten()).map(Queued::from).collect();
+    let tables = operands.len();
+    operands.push(gradient.into());
+    operands.extend(indices.upload(&operands[0]));
+    let updated = defer("update", operands, vec![shape; tables], move |mut buffers| {
+        // With a dense gradient there are no indices, and it takes their binding.
+        let rest = buffers.split_off(tables);
+        let (rows, sparse) = (&rest[rest.len() - 1], lists.is_some());
+        let gradient = lists.map_or_else(|| rest[0].clone(), |lists| row_sums(&rest[0], rows, lists, false));
+        let tables: Vec<Buffer> = buffers.into_iter().map(Buffer::into_unshared).collect();
+        let (units, gradient, rows, Rule { rate, keep }) = (gradient.cells(), gradient.arg(), rows.arg(), rule);
+        match &tables[..] {
+            [values, mean, square] => {
+                launch!(adam(values, mean.arg(), square.arg(), gradient, rows, rate, keep, sparse), units);
+            }
+            _ => launch!(sgd(tables[0], gradient, rows, rate, keep, sparse), units),
+        }
+        tables
+    });
+    let mut updated = updated.into_iter().map(Table::from);
+    (updated.next().expect("the values come first"), updated.next().zip(updated.next()).map(Into::into))
+}
+
+/// The element of the table that this unit's element of `gradient` belongs to.
+#[cube]
+fn target(gradient: &Tensor<f32>, rows: &Tensor<u32>, #[comptime] sparse: bool) -> usize {
+    let (row, column) = cell(gradient.shape(1));
+    if sparse { read(rows, row) * gradient.shape(1) + column } else { ABSOLUTE_POS }
+}
+
+#[cube(launch)]
+fn sgd(
+    values: &mut Tensor<f32>,
+    gradient: &Tensor<f32>,
+    rows: &Tensor<u32>,
+    rate: f32,
+    keep: f32,
+    #[comptime] sparse: bool,
+) {
+    if ABSOLUTE_POS < gradient.len() {
+        let at = target(gradient, rows, sparse);
+        values[at] = values[at] * keep - gradient[ABSOLUTE_POS] * rate;
+    }
+}
+
+const BETA1: f32 = Rule::BETAS[0];
+const BETA2: f32 = Rule::BETAS[1];
+const EPSILON: f32 = Rule::EPSILON;
+
+#[cube(launch)]
+fn adam(
+    values: &mut Tensor<f32>,
+    means: &mut Tensor<f32>,
+    squares: &mut Tensor<f32>,
+    gradient: &Tensor<f32>,
+    rows: &Tensor<u32>,
+    rate: f32,
+    keep: f32,
+    #[comptime] sparse: bool,
+) {
+    if ABSOLUTE_POS < gradient.len() {
+        let (at, slope) = (target(gradient, rows, sparse), gradient[ABSOLUTE_POS]);
+        let mean = means[at] * BETA1 + slope * (1.0f32 - BETA1);
+        let square = squares[at] * BETA2 + slope * slope * (1.0f32 - BETA2);
+        means[at] = mean;
+        squares[at] = square;
+        values[at] = values[at] * keep - mean * rate / (f32::sqrt(square) + EPSILON);
+    }
+}

@@ -1,0 +1,48 @@
+//! The kernels on an adapter, against the plain definitions on the CPU. With no adapter, they fail.
+
+mod kernels;
+mod training;
+
+use burn::prelude::*;
+
+fn adapter() -> Device {
+    crate::device("wgpu").expect("these tests need an adapter, such as Mesa's software one")
+}
+
+fn cpu() -> Device {
+    crate::device("cpu").expect("these tests need a CPU backend")
+}
+
+#[test]
+fn adapters_are_opened_by_their_listed_names() {
+    let adapters = crate::adapters();
+    assert_eq!(crate::device(&adapters[0].device).unwrap(), adapter());
+    assert_eq!(crate::AdapterKind::of(&adapter()), Some(adapters[0].kind));
+    assert_eq!(crate::AdapterKind::of(&cpu()), None);
+    let error = |name: &str| crate::device(name).unwrap_err().to_string();
+    assert!(error(&format!("wgpu:{}", adapters.len())).contains("the last adapter is"));
+    assert!(error("wgpu:first").contains("is not a device"));
+}
+
+#[test]
+fn a_table_too_large_for_a_buffer_is_refused() {
+    let blueprint = crate::model::Blueprint { rows: 1 << 32, ..Default::default() };
+    let error = crate::model::TablesConfig::default().init(&blueprint, crate::data::Seed(0), &adapter()).unwrap_err();
+    assert!(error.to_string().contains("a buffer on this adapter holds at most"), "{error}");
+}
+
+/// Drivers are chosen once in a process, so the test runs itself again with none.
+#[test]
+#[cfg(target_os = "linux")]
+fn no_adapter_is_an_error() {
+    const NOWHERE: &str = "/no/such/driver.json";
+    const DRIVERS: [&str; 3] = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"];
+    if std::env::var(DRIVERS[0]).is_ok_and(|file| file == NOWHERE) {
+        assert_eq!(crate::adapters(), []);
+        return assert!(crate::device("wgpu").unwrap_err().to_string().contains("found no adapter"));
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    let output =
+        again.arg("gpu::tests::no_adapter_is_an_error").envs(DRIVERS.map(|name| (name, NOWHERE))).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"), "{output:?}");
+}
