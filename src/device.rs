@@ -5,10 +5,11 @@ mod wgpu;
 
 use std::fmt::{self, Display};
 
+use burn::module::{ModuleVisitor, Param};
 use burn::prelude::*;
 use serde::Serialize;
 #[cfg(feature = "wgpu")]
-pub(crate) use wgpu::{as_wgpu, require_room};
+pub(crate) use wgpu::as_wgpu;
 
 use crate::{Error, Result};
 
@@ -105,6 +106,27 @@ fn adapter(index: usize) -> Result<Device> {
     }
 }
 
+/// Refuses a model with a parameter that no buffer of `device` can hold, before any is allocated.
+pub(crate) fn require_room<M: Module>(model: M, device: &Device) -> Result<M> {
+    struct Largest(u64);
+    impl ModuleVisitor for Largest {
+        fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+            self.0 = self.0.max((param.lazy_shape().num_elements() * size_of::<f32>()) as u64);
+        }
+    }
+    let Some(limit) = wgpu::buffer_limit(device) else { return Ok(model) };
+    let mut largest = Largest(0);
+    model.visit(&mut largest);
+    if largest.0 <= limit {
+        return Ok(model);
+    }
+    Err(Error::Device(format!(
+        "the model's largest table takes {} MiB, but a buffer on this adapter holds at most {}; use the cpu device",
+        largest.0.div_ceil(1 << 20),
+        limit >> 20
+    )))
+}
+
 /// A build without wgpu has no adapters.
 #[cfg(not(feature = "wgpu"))]
 mod wgpu {
@@ -115,6 +137,10 @@ mod wgpu {
     }
 
     pub fn kind(_: &Device) -> Option<AdapterKind> {
+        None
+    }
+
+    pub fn buffer_limit(_: &Device) -> Option<u64> {
         None
     }
 

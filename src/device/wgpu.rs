@@ -54,16 +54,7 @@ pub(super) fn open(device: &Device) -> Result<String> {
     Ok(device.identity().map(|identity| identity.name).unwrap_or_default())
 }
 
-/// Refuses a matrix that no buffer of `device` can hold.
-pub(crate) fn require_room(what: &str, [rows, width]: [usize; 2], device: &Device) -> Result<()> {
-    let limit = as_wgpu(device).map(|adapter| cubecl::Device::Wgpu(adapter).client().properties().memory.max_page_size);
-    let bytes = rows as u64 * width as u64 * size_of::<f32>() as u64;
-    match limit.filter(|&limit| bytes > limit) {
-        None => Ok(()),
-        Some(limit) => Err(Error::Device(format!(
-            "{what} takes {} MiB, but a buffer on this adapter holds at most {}; use narrower vectors or the cpu device",
-            bytes.div_ceil(1 << 20),
-            limit >> 20
-        ))),
-    }
+/// The most bytes in one buffer of `device`, if it is an adapter.
+pub(super) fn buffer_limit(device: &Device) -> Option<u64> {
+    as_wgpu(device).map(|adapter| cubecl::Device::Wgpu(adapter).client().properties().memory.max_page_size)
 }

@@ -44,8 +44,6 @@ impl TablesConfig {
         let (width, pretrained) = (self.width, blueprint.pretrained.clone());
         Error::unless_within("the width of word vectors", width, 1..=4096)?;
         Error::unless_within("the width of position vectors", self.position_width, 1..=4096)?;
-        #[cfg(feature = "wgpu")]
-        crate::device::require_room("the table of words and entities", [blueprint.rows, width], device)?;
         if let Some((_, vector)) = pretrained.iter().find(|(_, vector)| vector.len() != width) {
             return Err(Error::Config(format!(
                 "the word vectors have width {}, but the model's have {width}",

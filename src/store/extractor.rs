@@ -175,6 +175,7 @@ impl<A: Architecture> Extractor<A> {
         let (weights, device) = (Weights::read(&file)?, device.clone().without_autodiff());
         let member = |index: usize| {
             let model = description.architecture.init(&description.blueprint, description.seed, &device)?;
+            let model = crate::device::require_room(model, &device)?;
             weights.fill(&format!("member{index}"), model).map_err(|cause| Error::store(&file.path, cause))
         };
         let members = (0..description.members.max(1)).map(member).collect::<Result<_>>()?;

@@ -36,8 +36,10 @@ pub(super) fn train<A: Architecture>(
 
     let (plain, tracked) = (device.clone().without_autodiff(), device.clone().autodiff());
     let blueprint = &prepared.parts.description.blueprint;
-    let fresh =
-        |member: usize| architecture.init(blueprint, curriculum.seed.named("weights").at(member as u64), &tracked);
+    let fresh = |member: usize| {
+        let seed = curriculum.seed.named("weights").at(member as u64);
+        crate::device::require_room(architecture.init(blueprint, seed, &tracked)?, device)
+    };
     let mut state = match resumed {
         Some(folder) => State::load(folder, || fresh(0), &plain)?,
         None => State::new(Vec::new(), fresh(0)?),

@@ -120,7 +120,7 @@ impl Kernel<4> for ConvMax {
                 .push(sequences.spans.iter().flat_map(|span| [span.start, span.len, span.ends[0], span.ends[1]])),
             tokens: indices.copy(&sequences.padded),
             occurrences: if tracked {
-                indices.ragged(&conv_backward::occurrences(sequences, words[0]))
+                indices.ragged(&conv_backward::occurrences(sequences, words[0]), |occurrence| [occurrence])
             } else {
                 Lists::default()
             },

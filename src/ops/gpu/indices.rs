@@ -24,16 +24,17 @@ impl Indices {
         start
     }
 
-    /// Appends `records`, each of whole words, and returns where they start.
-    pub fn copy<T: Pod>(&mut self, records: &[T]) -> usize {
+    /// Appends `words`, and returns where they start.
+    pub fn copy(&mut self, words: &[u32]) -> usize {
         let start = self.0.len();
-        self.0.extend_from_slice(bytemuck::cast_slice(records));
+        self.0.extend_from_slice(words);
         start
     }
 
-    /// Appends the rows of `ragged` as lists.
-    pub fn ragged<T: Pod>(&mut self, ragged: &Ragged<T>) -> Lists {
-        let entries = self.copy(ragged.values());
+    /// Appends the rows of `ragged` as lists, with each entry as its `words`.
+    pub fn ragged<T: Pod, const W: usize>(&mut self, ragged: &Ragged<T>, words: impl Fn(T) -> [u32; W]) -> Lists {
+        let entries = self.0.len();
+        self.0.extend(ragged.values().iter().copied().flat_map(words));
         Lists { entries, ..self.lists((0..ragged.len()).map(|row| ragged.range(row))) }
     }
 

@@ -24,10 +24,8 @@ impl Kernel<2> for MaxOverHops {
     fn plan(&self, [hops, places]: [[usize; 2]; 2], tracked: bool, indices: &mut Indices) -> HopsPlan {
         let (items, mut uses) = (&self.items, [Lists::default(); 2]);
         if tracked {
-            uses = [
-                indices.ragged(&self.uses(hops[0], |hop, _| hop)),
-                indices.ragged(&self.uses(places[0], |_, place| place.min(places[0] - 1))),
-            ];
+            uses = [self.uses(hops[0], |hop, _| hop), self.uses(places[0], |_, place| place.min(places[0] - 1))]
+                .map(|uses| indices.ragged(&uses, |entry| entry));
         }
         let starts = indices.push([0].into_iter().chain((0..items.len()).map(|item| items.range(item).end)));
         HopsPlan { starts, hops: indices.copy(items.values()), uses }

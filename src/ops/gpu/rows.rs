@@ -6,6 +6,7 @@ use super::buffer::{cell, launch};
 use super::indices::{Lists, read, read_two};
 use super::queue::defer;
 use super::{Buffer, Indices, Kernel, Pass, Queued, array};
+use crate::bag::Feature;
 use crate::ops::rows::Moments;
 use crate::ops::sparse_sums::SparseSums;
 use crate::ops::{Gradient, Rule};
@@ -37,7 +38,9 @@ impl Kernel<1> for SparseSums {
     type Plan = [Lists; 2];
 
     fn plan(&self, [vectors]: [[usize; 2]; 1], tracked: bool, indices: &mut Indices) -> [Lists; 2] {
-        [indices.ragged(&self.0), if tracked { indices.ragged(&self.transposed(vectors[0])) } else { Lists::default() }]
+        let mut lists = |matrix| indices.ragged(matrix, |entry: Feature| [entry.key, entry.value.to_bits()]);
+        let transposed = tracked.then(|| self.transposed(vectors[0]));
+        [lists(&self.0), transposed.as_ref().map(lists).unwrap_or_default()]
     }
 
     fn forward(&self, pass: &Pass<1, [Lists; 2]>, _: [usize; 2]) -> Buffer {
@@ -88,7 +91,7 @@ fn occurrences(rows: impl Iterator<Item = u32>, indices: &mut Indices) -> Lists 
     order.sort_unstable();
     let runs = order.chunk_by(|a, b| a >> 32 == b >> 32);
     indices.push(runs.clone().map(|run| (run[0] >> 32) as usize));
-    indices.ragged(&runs.map(|run| run.iter().map(|&key| key as u32)).collect())
+    indices.ragged(&runs.map(|run| run.iter().map(|&key| key as u32)).collect(), |at: u32| [at])
 }
 
 pub fn update(values: Table, moments: Moments, gradient: Gradient, rule: Rule) -> (Table, Moments) {

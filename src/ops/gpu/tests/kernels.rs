@@ -4,10 +4,15 @@ use std::sync::Arc;
 
 use burn::prelude::*;
 
-use super::{adapter, cpu};
+use super::{adapter, cpu, is_alone};
 use crate::bag::{Feature, Sequences};
 use crate::data::{Ragged, Seed};
-use crate::ops::{self, Activation, Gradient, Groups, Pooling, Rule, floats, matrix, plainly};
+use crate::ops::attention::{AttentionWeights, WeightedSums};
+use crate::ops::conv_max::ConvMax;
+use crate::ops::linear::Linear;
+use crate::ops::max_over_hops::MaxOverHops;
+use crate::ops::operation::{Operation, Reverse};
+use crate::ops::{self, Activation, Gradient, Groups, Pooling, Rule, floats, gpu, matrix, plainly};
 
 const ACTIVATIONS: [Activation; 3] = [Activation::Tanh, Activation::Relu, Activation::Identity];
 
@@ -46,6 +51,7 @@ fn check<const N: usize>(shapes: [[usize; 2]; N], operation: impl Fn([Tensor<2>;
         }
         results
     };
+    assert!(gpu::serves(&random([1, 1], 0, &adapter().autodiff())));
     assert_close(&results(adapter()), &plainly(|| results(cpu())));
 }
 
@@ -89,7 +95,7 @@ fn conv_max_matches_on_ragged_sequences() {
 #[test]
 fn conv_max_matches_where_filters_go_in_blocks() {
     let (words, filters) = (9000, 21);
-    assert!(words * 3 * filters > 2 * super::super::SCRATCH);
+    assert!(words * 3 * filters > 2 * gpu::SCRATCH);
     let lengths = [700].into_iter().chain((0..255).map(|at| 1 + at % 5)).chain((0..400).map(|at| 1 + at % 23));
     check_conv(&sequences(lengths, words), words, [41, 41], 3, filters, Pooling::Piecewise);
 }
@@ -189,10 +195,43 @@ fn dropout_drops_the_same_elements() {
 #[test]
 fn a_launch_can_have_more_cubes_than_fit_one_dimension() {
     let (rows, width) = (4100, 4099);
-    assert!(rows * width > 65_535 * super::super::buffer::UNITS);
+    assert!(rows * width > 65_535 * gpu::buffer::UNITS);
     let row = random([1, width], 0, &adapter());
     let last = ops::gather_rows(row.clone(), &vec![0; rows]).narrow(0, rows - 1, 1);
     assert_eq!(floats(last), floats(row));
+}
+
+/// Launches an operation's kernels of both passes, and none of Burn's.
+fn both_passes<const N: usize>(operation: impl Operation<N>, shapes: [[usize; 2]; N]) {
+    let (shape, inputs) = (operation.shape(shapes), shapes.map(|shape| random(shape, 0, &adapter())));
+    let (output, recorded) = gpu::forward(operation, inputs, shape, true);
+    for gradient in recorded.backward(output) {
+        floats(gradient);
+    }
+}
+
+#[test]
+fn batches_of_new_shapes_compile_nothing() {
+    // CubeCL reports the launches of the whole process.
+    if !is_alone("batches_of_new_shapes_compile_nothing", &[]) {
+        return;
+    }
+    let shaders = |words: usize, sizes: &[usize]| {
+        let (launched, bags, count) = (cubecl::launched::LaunchedKernels::new(), sizes.len(), sizes.iter().sum());
+        let (sequences, activation) = (sequences((0..count).map(|at| 1 + at % words), words), Activation::Tanh);
+        both_passes(ConvMax { sequences, pieces: 1 }, [[words, 6], [9, 2], [9, 2], [30, 8]]);
+        let items = Arc::new((0..count as u32).map(|hop| [hop, 0]).collect());
+        both_passes(MaxOverHops { items, activation }, [[count, 8], [2, 8]]);
+        both_passes(Linear { activation }, [[count, 8], [8, 4], [1, 4]]);
+        both_passes(AttentionWeights(Groups::whole(sizes)), [[count, 4], [bags, 4]]);
+        both_passes(WeightedSums(Groups::whole(sizes)), [[count, 8], [count, 1]]);
+        launched.finish()
+    };
+    let first = shaders(40, &[300, 0, 4, 16]);
+    assert!(first.len() > 15);
+    for (words, sizes) in [(7, &[3, 2][..]), (33, &[150, 1, 0]), (64, &[32, 32, 32, 32, 1])] {
+        assert!(shaders(words, sizes).is_subset(&first), "{words} words in bags of {sizes:?}");
+    }
 }
 
 #[test]

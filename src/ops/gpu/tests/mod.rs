@@ -26,23 +26,29 @@ fn adapters_are_opened_by_their_listed_names() {
 
 #[test]
 fn a_table_too_large_for_a_buffer_is_refused() {
-    let blueprint = crate::model::Blueprint { rows: 1 << 32, ..Default::default() };
-    let error = crate::model::TablesConfig::default().init(&blueprint, crate::data::Seed(0), &adapter()).unwrap_err();
+    let table = crate::model::normal([1 << 32, 50], 0.1, crate::data::Seed(0), &adapter());
+    let error = crate::device::require_room(table, &adapter()).unwrap_err();
     assert!(error.to_string().contains("a buffer on this adapter holds at most"), "{error}");
 }
 
-/// Drivers are chosen once in a process, so the test runs itself again with none.
+/// Whether the test called `name` has this process to itself. If not, it is run and must pass in one with `environment`.
+fn is_alone(name: &str, environment: &[(&str, &str)]) -> bool {
+    const MARK: &str = "UGRE_TEST_ALONE";
+    if std::env::var_os(MARK).is_some() {
+        return true;
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = again.arg(name).env(MARK, "").envs(environment.iter().copied()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"), "{output:?}");
+    false
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn no_adapter_is_an_error() {
-    const NOWHERE: &str = "/no/such/driver.json";
-    const DRIVERS: [&str; 3] = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"];
-    if std::env::var(DRIVERS[0]).is_ok_and(|file| file == NOWHERE) {
+    let drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"];
+    if is_alone("gpu::tests::no_adapter_is_an_error", &drivers.map(|name| (name, "/no/such/driver.json"))) {
         assert_eq!(crate::adapters(), []);
-        return assert!(crate::device("wgpu").unwrap_err().to_string().contains("found no adapter"));
+        assert!(crate::device("wgpu").unwrap_err().to_string().contains("found no adapter"));
     }
-    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-    let output =
-        again.arg("gpu::tests::no_adapter_is_an_error").envs(DRIVERS.map(|name| (name, NOWHERE))).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"), "{output:?}");
 }
