@@ -150,7 +150,7 @@ fn weighted_sums_match() {
 fn sparse_sums_match() {
     let mut seed = Seed(3);
     for sizes in &BAGS[..3] {
-        let mut feature = |_| Feature { key: seed.below(59) as u32, value: seed.below(9) as f32 / 4.0 - 1.1 };
+        let mut feature = |_| Feature::new(seed.below(59) as u32, seed.below(9) as f32 / 4.0 - 1.1);
         let features = Arc::new(sizes.iter().map(|&size| Vec::from_iter((0..size).map(&mut feature))).collect());
         check([[60, 13]], |[vectors]| ops::sparse_sums(vectors, &features));
     }

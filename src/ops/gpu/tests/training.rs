@@ -74,6 +74,13 @@ fn a_model_without_paths_trains_and_predicts_as_on_the_cpu() {
 }
 
 #[test]
+fn the_default_model_trains_and_predicts_as_on_the_cpu() {
+    for filters in [None, Some(6)] {
+        check(&small(Variant::Best).with_members(Some(2)).with_filters(filters));
+    }
+}
+
+#[test]
 fn training_repeats_to_the_last_bit() {
     let run = || scores(&train(&small(Variant::Ranking).with_epochs(Some(1)), &adapter()).0);
     assert_eq!(run(), run());
