@@ -185,6 +185,7 @@ fn run(args: &Args) -> Result<()> {
             let stride = pairs.len().div_ceil(most as usize).max(1);
             *pairs = pairs.drain(..).step_by(stride).collect();
         }
+        dataset.relations.retain(|relation| dataset.train.iter().any(|pair| pair.relations.contains(relation)));
     }
     if args.steps > 0 {
         time_steps("kernels", &recipe, &dataset, &device, args)?;

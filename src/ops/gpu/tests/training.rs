@@ -75,9 +75,9 @@ fn a_model_without_paths_trains_and_predicts_as_on_the_cpu() {
 
 #[test]
 fn the_default_model_trains_and_predicts_as_on_the_cpu() {
-    for filters in [None, Some(6)] {
-        check(&small(Variant::Best).with_members(Some(2)).with_filters(filters));
-    }
+    let with_encoders = small(Variant::Best).with_members(Some(2));
+    check(&with_encoders);
+    check(&with_encoders.with_filters(None).with_width(None));
 }
 
 #[test]
