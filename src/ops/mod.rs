@@ -8,6 +8,10 @@
 mod activation;
 mod attention;
 mod conv_max;
+#[cfg_attr(
+    not(any(feature = "flex", feature = "ndarray")),
+    allow(dead_code, unused_imports, reason = "no backend calls the kernels")
+)]
 mod cpu;
 mod cross_entropy;
 mod distances;
