@@ -44,8 +44,9 @@ pub(super) fn respellings<'a>(types: &[TypeTally], entities: impl Iterator<Item 
         let taken = |&(other, other_from, other_to): &(usize, &str, &str)| {
             (other, other_from) == (place, from) || (other_to == to && is_number(rest))
         };
+        // Nor is a namespace at fault in which the KG already knows this type.
         let owns = |(other, tally): (usize, &TypeTally)| {
-            other != place && tally.known.as_deref().is_some_and(|id| split(id).0 == to)
+            tally.known.as_deref().is_some_and(|id| split(id).0 == if other == place { from } else { to })
         };
         let is_owned = is_number(rest) && types.iter().enumerate().any(owns);
         if ids.len() * 5 < unknown.len() || is_owned || offered.iter().any(taken) {

@@ -49,6 +49,12 @@ impl Inputs {
         Self { kg: vec![kg.into()], corpus: vec![corpus.into()], ..Self::default() }
     }
 
+    /// Whether any option is set that says how to read the files.
+    pub fn has_options(&self) -> bool {
+        let lists = self.kg_columns.len() + self.kg_where.len() + self.id_maps.len();
+        self.format.is_some() || self.known_only || lists > 0 || IdRules::of(self) != IdRules::default()
+    }
+
     /// Adds a file or folder of facts.
     #[must_use]
     pub fn with_kg(mut self, path: impl Into<PathBuf>) -> Self {
@@ -125,4 +131,32 @@ impl Inputs {
     }
 
     builders!(with_known_only: known_only: bool, with_known_names: known_names: Vec<Name>);
+}
+
+/// How a corpus's ids were respelt and filtered. A model keeps it, to read newer text as it read its own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct IdRules {
+    prefixes: Vec<(String, String)>,
+    replacements: Vec<(String, String)>,
+    skipped_types: Vec<String>,
+}
+
+impl IdRules {
+    pub fn of(inputs: &Inputs) -> Self {
+        Self {
+            prefixes: inputs.id_prefixes.clone(),
+            replacements: inputs.id_replacements.clone(),
+            skipped_types: inputs.skipped_types.clone(),
+        }
+    }
+
+    /// Fills in the options that `inputs` leaves unset.
+    pub fn complete(self, inputs: &mut Inputs) {
+        if inputs.id_prefixes.is_empty() && inputs.id_replacements.is_empty() {
+            (inputs.id_prefixes, inputs.id_replacements) = (self.prefixes, self.replacements);
+        }
+        if inputs.skipped_types.is_empty() {
+            inputs.skipped_types = self.skipped_types;
+        }
+    }
 }

@@ -46,6 +46,7 @@ mod tests;
 pub use decisions::read_decisions;
 pub use examples::{read_examples, read_examples_as};
 pub use format::Format;
+pub(crate) use inputs::IdRules;
 pub use inputs::Inputs;
 pub use pairs::{read_labelled_pairs, read_pairs};
 pub use plain::read_text;

@@ -29,7 +29,7 @@ impl Inputs {
     /// Besides a file that does not fit its format, these are errors: a table whose columns are in the wrong
     /// order, and a corpus that has no id in common with the knowledge graph.
     pub fn read(&self, sink: &mut (impl Sink + Send)) -> Result<Reading> {
-        self.read_into(sink)
+        self.read_beside(&mut std::iter::empty(), sink)
     }
 
     /// Reads everything and keeps nothing, to see what is understood.
@@ -37,15 +37,21 @@ impl Inputs {
         self.read(&mut Facts(None))
     }
 
-    /// Not generic, so that it is compiled once.
-    fn read_into(&self, sink: &mut (dyn Sink + Send)) -> Result<Reading> {
-        if self.known_only && self.kg.is_empty() {
+    /// [`read`](Self::read), for a sink that already has the facts `known`. Not generic, so that it is compiled once.
+    pub(crate) fn read_beside(
+        &self,
+        known: &mut dyn Iterator<Item = Fact>,
+        sink: &mut (dyn Sink + Send),
+    ) -> Result<Reading> {
+        let mut known = known.peekable();
+        if self.known_only && self.kg.is_empty() && known.peek().is_none() {
             return Err(Error::Config("--known-only needs a --kg".into()));
         }
         // Listed first, so that a mistyped path shows before a long read.
         let (names, corpus) = (files::list_all(&self.names)?, files::list_all(&self.corpus)?);
         let mut tally = Tally::new(self, sink)?;
         tally.names = self.needs_names().then(|| self.known_names.clone());
+        known.for_each(|fact| tally.know(fact));
         self.read_kg(&mut tally)?;
         for file in names {
             let mut lines = Lines::open(&file)?;

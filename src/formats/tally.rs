@@ -100,6 +100,14 @@ impl<'a> Tally<'a> {
         self.sink.fact(fact)
     }
 
+    /// Notes a fact that the sink already has, so that the corpus is checked against its entities.
+    pub fn know(&mut self, fact: Fact) {
+        [&fact.head, &fact.tail].into_iter().for_each(|id| _ = self.entities.entry_ref(&**id).or_default());
+        if self.reading.sample_facts.is_empty() {
+            self.reading.sample_facts.push(fact);
+        }
+    }
+
     pub fn name(&mut self, name: Name) -> Result<()> {
         self.file.names += 1;
         self.kg_knows_a_name =

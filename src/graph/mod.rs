@@ -115,16 +115,16 @@ impl Graph {
 
     /// A graph of newer files. Where they have no knowledge graph or no corpus, it keeps this one's.
     /// It keeps this one's names too, after any new ones, and links plain text by them.
-    pub fn updated(&self, mut inputs: Inputs) -> Result<(Self, Reading)> {
+    pub(crate) fn updated(&self, mut inputs: Inputs) -> Result<(Self, Reading)> {
         let mut builder = GraphBuilder::default();
         if inputs.needs_names() {
-            inputs = inputs.with_known_names(self.linking_names().collect());
+            let names = self.lexicon.names.all().filter(|name| self.relation(&name.id).is_none());
+            inputs = inputs.with_known_names(names.collect());
         }
-        let reading = inputs.read(&mut builder)?;
+        let mut kept = self.facts.iter().filter(|_| inputs.kg.is_empty()).map(|&fact| self.fact(fact));
+        let reading = inputs.read_beside(&mut kept.clone(), &mut builder)?;
         self.names().try_for_each(|name| builder.name(name))?;
-        if inputs.kg.is_empty() {
-            self.facts.iter().try_for_each(|&fact| builder.fact(self.fact(fact)))?;
-        }
+        kept.try_for_each(|fact| builder.fact(fact))?;
         if inputs.corpus.is_empty() {
             self.sentences().try_for_each(|sentence| builder.sentence(&sentence).map(drop))?;
         }

@@ -29,13 +29,14 @@ struct Target {
 
 impl Signatures {
     pub fn new(graph: &Graph, relations: &[String]) -> Self {
-        let facts = graph.facts();
+        // A fact from an entity to itself says nothing of direction or role.
+        let facts = || graph.facts().iter().filter(|fact| fact.head != fact.tail);
         let mut targets: Vec<Target> =
             relations.iter().map(|name| Target { relation: graph.relation(name), ..Target::default() }).collect();
         let places: HashMap<RelationId, usize> =
             targets.iter().enumerate().filter_map(|(place, target)| Some((target.relation?, place))).collect();
         let (mut typed, mut totals) = (HashMap::<(usize, [u32; 2]), f64>::new(), vec![[0.0; 3]; targets.len()]);
-        for (fact, &place) in facts.iter().filter_map(|fact| Some((fact, places.get(&fact.relation)?))) {
+        for (fact, &place) in facts().filter_map(|fact| Some((fact, places.get(&fact.relation)?))) {
             let [all, with_types, both_ways] = &mut totals[place];
             *all += 1.0;
             *both_ways += f64::from(graph.holds(Triple { head: fact.tail, tail: fact.head, ..*fact }));
@@ -52,8 +53,7 @@ impl Signatures {
             .zip(&totals)
             .for_each(|(target, [all, _, both_ways])| target.one_way = *both_ways < SLIPS * all);
 
-        let mut held: Vec<(EntityId, usize)> = facts
-            .iter()
+        let mut held: Vec<(EntityId, usize)> = facts()
             .flat_map(|fact| [(fact.head, 2 * fact.relation.index()), (fact.tail, 2 * fact.relation.index() + 1)])
             .collect();
         held.sort_unstable();

@@ -7,7 +7,7 @@ use burn::prelude::*;
 use super::Recipe;
 use crate::bag::Dataset;
 use crate::data::{Decision, Sink, Verdict, builders};
-use crate::formats::{Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
+use crate::formats::{IdRules, Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
 use crate::graph::{Graph, GraphBuilder};
 use crate::store::{Extractor, Manifest};
 use crate::train::{Event, Observer, fingerprint};
@@ -79,6 +79,7 @@ impl Job {
         let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
         let decisions = read_decisions(&self.decisions)?;
         let graph = self.graph(&decisions, observer)?;
+        let given = valid.as_ref().map_or(0, Vec::len);
         let mut dataset = match (train, valid) {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
             (Some(train), None) => Dataset::split(graph, train),
@@ -88,6 +89,17 @@ impl Job {
                 dataset
             }
         };
+        if given > dataset.valid.len() {
+            let dropped = given - dataset.valid.len();
+            Event::Note(&format!(
+                "{dropped} of the {given} validation pairs are training pairs too, and are left out of validation"
+            ))
+            .tell(observer)?;
+        }
+        if dataset.valid.iter().all(|pair| pair.relations.is_empty()) {
+            Event::Note("no validation pair has a relation, so the last epoch is kept and scores are not calibrated")
+                .tell(observer)?;
+        }
         if self.train.is_some() && !self.relations.is_empty() {
             dataset.relations.clone_from(&self.relations);
         }
@@ -140,7 +152,8 @@ impl Job {
         if self.existing == Existing::Overwrite {
             Manifest::Checkpoint.remove(folder)?;
         }
-        let extractor = curriculum.train(&architecture, &dataset, device, observer)?;
+        let mut extractor = curriculum.train(&architecture, &dataset, device, observer)?;
+        extractor.parts.description.id_rules = IdRules::of(&self.inputs);
         extractor.overwrite(folder)?;
         Ok(extractor)
     }

@@ -185,6 +185,12 @@ impl Recipe {
         if self.variant == Variant::Best && (self.preset.is_some() || !self.departures.is_empty()) {
             return Err(Error::Config("presets and departures are for the paper's variants; name one, such as --variant sent+ug+ranking+pretrain".into()));
         }
+        if self.pretrain_epochs.is_some() && !matches!(self.variant, Variant::Pretrain | Variant::RankingPretrain) {
+            return Err(Error::Config(format!(
+                "--pretrain-epochs is for a variant that pretrains, which {} does not",
+                self.variant
+            )));
+        }
         // Weights are drawn at first use, so this only checks the settings.
         self.architecture().init(&Blueprint::default(), self.seed, device).map(drop)
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Blob, Calibration, Fingerprint, Manifest, Weights, write_atomically};
 use crate::bag::{Featurizer, Stored, Vocabulary, pair_key};
 use crate::data::{Array, Linker, Seed, columns};
+use crate::formats::{IdRules, Inputs, Reading};
 use crate::graph::{Graph, PathSearch, Signatures};
 use crate::model::{Architecture, Blueprint, Builtin};
 use crate::{Error, Result};
@@ -35,6 +36,8 @@ pub(crate) struct Description<A> {
     pub members: usize,
     pub calibration: Option<Calibration>,
     pub fingerprint: Fingerprint,
+    #[serde(default)]
+    pub id_rules: IdRules,
 }
 
 impl<A> Description<A> {
@@ -139,6 +142,15 @@ impl<A: Architecture> Extractor<A> {
     pub fn with_graph(self, graph: Graph) -> Self {
         let Parts { description, vocabulary, seen, .. } = self.parts;
         Self { parts: Parts::new(description, vocabulary, seen, graph, None), members: self.members }
+    }
+
+    /// Puts newer files in the graph's place, and tells what was understood of them. Where they have no
+    /// knowledge graph or no corpus, the model's own stays. Unless `inputs` has its own, ids get the
+    /// prefixes and replacements, and types are skipped, as when a [`Job`](crate::pipeline::Job) trained the model.
+    pub fn with_inputs(self, mut inputs: Inputs) -> Result<(Self, Reading)> {
+        self.parts.description.id_rules.clone().complete(&mut inputs);
+        let (graph, reading) = self.graph().updated(inputs)?;
+        Ok((self.with_graph(graph), reading))
     }
 
     /// Writes the model to a new or empty folder.

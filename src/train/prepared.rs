@@ -72,6 +72,7 @@ impl<A: Architecture> Prepared<A> {
             stored: dataset.stored,
             members: curriculum.members,
             calibration: None,
+            id_rules: Default::default(),
             blueprint,
             seed,
             fingerprint,

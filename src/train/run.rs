@@ -58,8 +58,7 @@ pub(super) fn train<A: Architecture>(
         let model = fresh(members.len())?;
         state = State::new(members, model);
     };
-    let calibration = curriculum
-        .calibrate
+    let calibration = (curriculum.calibrate && !prepared.gold.right.is_empty())
         .then(|| Calibration::fit(prepared.gold.judged(&run.valid.probabilities(&members, |_| None), 0.0)));
     let mut parts = prepared.parts;
     parts.description.calibration = calibration;

@@ -173,3 +173,18 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_none() {
         ugre(&folder, arguments).stdout(closed).assert().success();
     }
 }
+
+#[test]
+fn newer_text_is_read_with_the_models_id_options_and_checked_against_its_graph() {
+    let folder = tempdir().unwrap();
+    WORLD.write(folder.path()).unwrap();
+    let corpus = fs::read_to_string(folder.path().join("corpus.jsonl")).unwrap();
+    fs::write(folder.path().join("bare.jsonl"), corpus.replace(r#""id":"protein:"#, r#""id":""#)).unwrap();
+    fs::write(folder.path().join("other.jsonl"), corpus.replace(r#""id":""#, r#""id":"other"#)).unwrap();
+    printed(&folder, "train --kg kg.tsv --corpus bare.jsonl --id-prefix Protein=protein: --epochs 1 --out model");
+
+    assert_eq!(printed(&folder, "discover model --corpus bare.jsonl"), printed(&folder, "discover model"));
+    printed(&folder, "discover model --corpus bare.jsonl --known-only");
+    assert_fails(ugre(&folder, "discover model --corpus other.jsonl").assert(), 1, "no id is shared");
+    assert_fails(ugre(&folder, "discover model --known-only").assert(), 2, "need a --kg");
+}

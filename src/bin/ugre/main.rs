@@ -80,6 +80,9 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Command::Eval(eval) => eval.run(&device, &mut out),
         Command::Export(export) => export.run(&device),
         Command::Devices => devices::list(&mut out),
+        Command::Completions { .. } if out.json => {
+            Err(ugre::Error::Config("a completion script is not JSON; leave out --json".into()).into())
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ugre", &mut script);

@@ -21,10 +21,15 @@ impl ModelArgs {
     pub fn load(&self, device: &Device) -> ugre::Result<Extractor> {
         let (extractor, inputs) = (Extractor::load(&self.model, device)?, self.inputs.inputs());
         if inputs.kg.is_empty() && inputs.corpus.is_empty() && inputs.names.is_empty() {
+            if inputs.has_options() {
+                return Err(ugre::Error::Config(
+                    "options for reading files need a --kg, a --corpus or --names to read".into(),
+                ));
+            }
             return Ok(extractor);
         }
-        let (graph, reading) = extractor.graph().updated(inputs)?;
+        let (extractor, reading) = extractor.with_inputs(inputs)?;
         note(reading.summary());
-        Ok(extractor.with_graph(graph))
+        Ok(extractor)
     }
 }

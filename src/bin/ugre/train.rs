@@ -51,10 +51,10 @@ pub struct RecipeArgs {
     /// Pairs in a step
     #[arg(long, value_name = "N")]
     batch: Option<usize>,
-    /// The most textual, hybrid and KG paths for a pair
+    /// The most textual, hybrid and KG paths for a pair; for best without --filters, only those shown as evidence
     #[arg(long, value_name = "N")]
     paths_per_kind: Option<usize>,
-    /// The most hops in a path, from 2 to 4 [default: 3]
+    /// The most hops in a path, from 2 to 4; likewise [default: 3]
     #[arg(long, value_name = "N")]
     max_hops: Option<usize>,
     /// Models to train and average, each holding out a fold of the pairs
@@ -148,6 +148,9 @@ impl Train {
         let result = job.run(&self.out, device, &mut Progress::new(Some(out)));
         match &result {
             Ok(_) => note(format_args!("saved the model in {}", self.out.display())),
+            Err(ugre::Error::Stopped) if self.overwrite => {
+                note("the same command with --resume in place of --overwrite continues from here")
+            }
             Err(ugre::Error::Stopped) => note("the same command with --resume continues from here"),
             Err(_) => {}
         }
