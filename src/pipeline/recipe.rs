@@ -196,7 +196,7 @@ impl Recipe {
     }
 
     /// The preset's value of a setting.
-    fn preset<T>(&self, nyt10: T, biomedical: T) -> Option<T> {
+    fn of_preset<T>(&self, nyt10: T, biomedical: T) -> Option<T> {
         self.preset.map(|preset| if preset == Preset::Nyt10 { nyt10 } else { biomedical })
     }
 
@@ -207,7 +207,7 @@ impl Recipe {
     /// How much evidence a pair gets.
     pub fn search(&self) -> PathSearch {
         let usual = PathSearch::default();
-        let paths = self.paths_per_kind.or(self.preset(11, 43)).unwrap_or(usual.paths_per_kind);
+        let paths = self.paths_per_kind.or(self.of_preset(11, 43)).unwrap_or(usual.paths_per_kind);
         PathSearch { paths_per_kind: paths, max_hops: self.max_hops.unwrap_or(usual.max_hops), ..usual }
     }
 
@@ -229,11 +229,11 @@ impl Recipe {
                 _ => usual.kinds,
             },
             ranking: ranks.then(|| ComplexityRankedAttentionConfig {
-                top: self.preset(30, 50).unwrap_or(ranking.top),
+                top: self.of_preset(30, 50).unwrap_or(ranking.top),
                 ..ranking
             }),
             tables,
-            filters: self.filters.or(self.preset(230, 100)).unwrap_or(usual.filters),
+            filters: self.filters.or(self.of_preset(230, 100)).unwrap_or(usual.filters),
             activation: if self.departs(Departure::Relu) { Activation::Relu } else { usual.activation },
             attention_activation: if self.departs(Departure::LinearAttention) {
                 Activation::Identity
@@ -254,8 +254,8 @@ impl Recipe {
 
     /// How the model is trained.
     pub fn curriculum(&self) -> Curriculum {
-        let epochs = self.epochs.or(self.preset(50, 100)).unwrap_or(20);
-        let pretraining = self.pretrain_epochs.or(self.preset(50, 50)).unwrap_or(1);
+        let epochs = self.epochs.or(self.of_preset(50, 100)).unwrap_or(20);
+        let pretraining = self.pretrain_epochs.or(self.of_preset(50, 50)).unwrap_or(1);
         let usual = match self.variant {
             Variant::Pretrain | Variant::RankingPretrain if self.departs(Departure::Interleaved) => {
                 Curriculum::interleaved(pretraining, epochs)
@@ -273,7 +273,7 @@ impl Recipe {
             _ => Curriculum::plain(epochs),
         };
         let optimizer = self.optimizer.or(self.preset.map(|_| Optimizer::Sgd)).unwrap_or(usual.optimizer);
-        let table_5 = self.preset((0.05, 0.001), (0.02, 0.05)).filter(|_| optimizer == Optimizer::Sgd);
+        let table_5 = self.of_preset((0.05, 0.001), (0.02, 0.05)).filter(|_| optimizer == Optimizer::Sgd);
         let rates = table_5
             .map(|(text, kg)| Rates::uniform(text).with_kg_weight(kg / text))
             .or(usual.rates.filter(|_| optimizer == usual.optimizer))
@@ -282,7 +282,7 @@ impl Recipe {
         Curriculum {
             optimizer,
             rates: Some(Rates { dense, tables: rates.tables * (dense / rates.dense), ..rates }),
-            batch: self.batch.or(self.preset(160, 50)).unwrap_or(usual.batch),
+            batch: self.batch.or(self.of_preset(160, 50)).unwrap_or(usual.batch),
             patience: usual.patience.filter(|_| self.preset.is_none()),
             members: self.members.unwrap_or(usual.members),
             seed: self.seed,
