@@ -20,6 +20,7 @@ mod dropout;
 mod gpu;
 mod linear;
 mod max_over_hops;
+#[cfg_attr(not(any(feature = "flex", feature = "ndarray")), allow(unused, reason = "no backend has CPU kernels"))]
 mod operation;
 mod rows;
 mod sparse_sums;

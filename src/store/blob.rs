@@ -1,7 +1,7 @@
 //! A safetensors file of named arrays: written from memory, and read by mapping.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -98,12 +98,41 @@ impl Opened {
     }
 }
 
+/// A checksum is the hash of the hashes of pieces of this size.
+const PIECE: usize = 4 << 20;
+
 pub(super) fn checksum(bytes: &[u8]) -> u64 {
-    xxh3_64(bytemuck::cast_slice(&bytes.par_chunks(4 << 20).map(xxh3_64).collect::<Vec<_>>()))
+    xxh3_64(bytemuck::cast_slice(&bytes.par_chunks(PIECE).map(xxh3_64).collect::<Vec<_>>()))
+}
+
+/// The [`checksum`] of a file, read a piece at a time so that it takes no address space.
+pub(super) fn checksum_of(mut file: &File) -> std::io::Result<u64> {
+    let (mut piece, mut hashes) = (Vec::with_capacity(PIECE), Vec::new());
+    file.rewind()?;
+    while file.take(PIECE as u64).read_to_end(&mut piece)? > 0 {
+        hashes.push(xxh3_64(&piece));
+        piece.clear();
+    }
+    Ok(xxh3_64(bytemuck::cast_slice(&hashes)))
 }
 
 #[allow(unsafe_code, reason = "mapping lets a model load at once, and many workers share it")]
 pub(super) fn map(file: &File) -> std::io::Result<Mmap> {
     // SAFETY: this crate never changes one of these files after writing it; it only unlinks them.
     unsafe { Mmap::map(file) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_has_the_checksum_of_its_bytes() {
+        for len in [1, PIECE, PIECE + 1] {
+            let (bytes, mut file) =
+                (Vec::from_iter((0..len).map(|at| (at % 251) as u8)), tempfile::tempfile().unwrap());
+            file.write_all(&bytes).unwrap();
+            assert_eq!(checksum_of(&file).unwrap(), checksum(&bytes));
+        }
+    }
 }

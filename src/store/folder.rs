@@ -14,7 +14,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::atomic::{UNFINISHED, begin, finish, write_atomically};
-use super::blob::{Blob, Opened, checksum, map};
+use super::blob::{Blob, Opened, checksum, checksum_of, map};
 use crate::{Error, Result};
 
 /// The version of the model folder's format.
@@ -85,7 +85,7 @@ impl Manifest {
             let mut writer = BufWriter::new(begin(folder)?);
             blob.write(&mut writer)?;
             let file = writer.into_inner()?;
-            let name = format!("{}-{role}-{:016x}.safetensors", self.name(), checksum(&map(file.as_file())?));
+            let name = format!("{}-{role}-{:016x}.safetensors", self.name(), checksum_of(file.as_file())?);
             finish(file, &folder.join(&name)).map(|()| name)
         };
         attempt().map_err(Error::io(folder))
