@@ -31,13 +31,14 @@ pub(super) const NO_ENTITY: &str = "sentences left out for lacking one of their 
 pub(super) fn read<'a>(
     lines: Lines,
     format: Format,
+    with_paths: bool,
     tally: &mut Tally<'a>,
     mut take: impl FnMut(Example, &mut Tally<'a>) -> Result<()> + Send,
 ) -> Result<()> {
     let parse = |line: Line| {
         let example = match format {
             Format::OpenNre => opennre::parse(line),
-            Format::Release => release::parse(line.text),
+            Format::Release => release::parse(line.text, with_paths),
             Format::Ukg => ukg::parse(line.text),
             _ => lin::parse(line.text),
         }?;
@@ -96,7 +97,7 @@ impl Inputs {
                 ));
             }
             source.read(&file, &mut tally, |bytes, format, tally| {
-                read(Lines::new(&file, bytes), format, tally, |example, tally| {
+                read(Lines::new(&file, bytes), format, true, tally, |example, tally| {
                     add(example, &mut pairs, tally);
                     Ok(())
                 })

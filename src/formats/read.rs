@@ -144,7 +144,7 @@ fn read_text(
         #[cfg(not(feature = "xml"))]
         Format::BioC => Err(Error::input(path, 1, "reading BioC needs ugre's xml feature")),
         Format::Lin | Format::OpenNre | Format::Release | Format::Ukg => {
-            examples::read(Lines::new(path, bytes), format, tally, |Example { sentence, .. }, tally| {
+            examples::read(Lines::new(path, bytes), format, false, tally, |Example { sentence, .. }, tally| {
                 tally.sentences(sentence)
             })
         }

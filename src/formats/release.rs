@@ -14,12 +14,13 @@ const HOPS: [(&str, &str); 3] = [("<s1>", "</s1>"), ("<s2>", "</s2>"), ("<s3>", 
 /// The tokens that mark a hop's ends. They also serve as the ends' ids, which the release does not give.
 const ENDS: [&str; 2] = ["<e1>", "<e2>"];
 
-pub(super) fn parse(line: &str) -> Parsed<Example> {
+/// Building the paths is half of the work, and a corpus has no use for them.
+pub(super) fn parse(line: &str, with_paths: bool) -> Parsed<Example> {
     let [head, tail, head_name, tail_name, relation, tokens, kg, textual, hybrid] = tab_cells(line)?;
     let is_filled = |cell: &str| !cell.trim().is_empty() && !cell.contains(EMPTY);
     let mut example = lin::example([head, tail, head_name, tail_name, relation], is_filled(tokens).then_some(tokens))?;
     for (kind, cell) in [(PathKind::Kg, kg), (PathKind::Textual, textual), (PathKind::Hybrid, hybrid)] {
-        if is_filled(cell) {
+        if with_paths && is_filled(cell) {
             match hops(&clean(cell)) {
                 Some(hops) => example.paths.push(GivenPath { kind, hops }),
                 None => example.irregular.push("paths left out for a hop that lacks its marks"),
