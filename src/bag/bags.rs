@@ -44,13 +44,13 @@ impl Default for Needs {
 
 impl Needs {
     builders! {
-           with_kinds: kinds: Vec<PathKind>,
-           with_tokens: tokens: bool,
-    with_entity_rows: entity_rows: bool,
-           with_example_per_relation: example_per_relation: bool,
-           with_facts_per_bag: facts_per_bag: usize,
-           with_complexity: complexity: bool,
-       }
+        with_kinds: kinds: Vec<PathKind>,
+        with_tokens: tokens: bool,
+        with_entity_rows: entity_rows: bool,
+        with_example_per_relation: example_per_relation: bool,
+        with_facts_per_bag: facts_per_bag: usize,
+        with_complexity: complexity: bool,
+    }
 
     /// The kinds of path that bear on a score. Counted features come from the routes that paths take,
     /// so for a model that has them every path is evidence, even if none is encoded.
@@ -109,6 +109,11 @@ pub struct Bag<'a> {
 }
 
 impl<'a> Bag<'a> {
+    /// The paths of these kinds, in order.
+    pub(crate) fn paths_of(self, kinds: &[PathKind]) -> impl Iterator<Item = &'a Path> {
+        self.paths.iter().filter(|path| kinds.contains(&path.kind()))
+    }
+
     /// The graph that holds one of this bag's hops, and the hop's id there.
     #[inline]
     pub fn locate(&self, hop: Hop) -> (&'a Graph, Hop) {
@@ -261,10 +266,10 @@ impl Bags {
     /// there: without the pair's sentences and paths that use them, and with its features counted anew.
     pub(crate) fn without(&self, index: usize, hidden: &[Vec<Hop>], featurizer: Option<&dyn Featurizer>) -> Self {
         let bag = self.get(index);
-        let kept = |hidden: &[Hop], hop: &Hop| hidden.iter().all(|other| other.edge() != hop.edge());
-        let sentences = hidden.iter().map(|hidden| bag.sentences.iter().copied().filter(move |hop| kept(hidden, hop)));
+        let sentences =
+            hidden.iter().map(|hidden| bag.sentences.iter().copied().filter(move |hop| !hop.shares_edge_with(hidden)));
         let paths = hidden.iter().map(|hidden| {
-            bag.paths.iter().copied().filter(move |path| path.hops().iter().all(|hop| kept(hidden, hop)))
+            bag.paths.iter().copied().filter(move |path| path.hops().iter().all(|hop| !hop.shares_edge_with(hidden)))
         });
         let mut copies = Self {
             graphs: self.graphs.clone(),

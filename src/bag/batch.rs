@@ -96,12 +96,6 @@ pub(crate) struct Selection<'a> {
     pub tokens: bool,
 }
 
-impl Selection<'_> {
-    pub fn paths<'a>(&self, paths: &'a [Path]) -> impl Iterator<Item = &'a Path> {
-        paths.iter().filter(|path| self.kinds.contains(&path.kind()))
-    }
-}
-
 /// Makes batches of some bags, in a model's vocabulary.
 pub(crate) struct Batcher<'a> {
     pub bags: &'a Bags,
@@ -110,7 +104,7 @@ pub(crate) struct Batcher<'a> {
     main_rows: &'a [u32],
     own_rows: Vec<u32>,
     feature_rows: &'a HashMap<u32, u32>,
-    relations: usize,
+    pub relations: usize,
 }
 
 thread_local! {
@@ -166,7 +160,7 @@ impl<'a> Batcher<'a> {
         let [heads, tails] = [0, 1].map(|end| indices.iter().map(|&index| row(self.bags.ends[index][end])).collect());
         let bags = indices.iter().filter(|_| selection.tokens).map(|&index| self.bags.get(index));
         let sentences = self.evidence(bags.clone().map(|bag| bag.sentences.chunks(1)));
-        let mut paths = self.evidence(bags.map(|bag| selection.paths(bag.paths).map(Path::hops)));
+        let mut paths = self.evidence(bags.map(|bag| bag.paths_of(selection.kinds).map(Path::hops)));
         if selection.complexity {
             paths.complexity = complexity(&paths);
         }

@@ -130,7 +130,7 @@ fn token_counts(bags: &Bags, needs: &Needs) -> [Vec<u32>; 2] {
     let graphs = &bags.graphs;
     let mut used = vec![false; (graphs[0].hop_count() + graphs[1].hop_count()) / 2];
     for bag in bags.iter().filter(|_| needs.tokens) {
-        let paths = bag.paths.iter().filter(|path| needs.kinds.contains(&path.kind()));
+        let paths = bag.paths_of(&needs.kinds);
         bag.sentences.iter().chain(paths.flat_map(|path| path.hops())).for_each(|hop| used[hop.edge()] = true);
     }
     let mut counts = graphs.each_ref().map(|graph| vec![0u32; graph.token_count()]);

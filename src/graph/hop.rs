@@ -32,6 +32,11 @@ impl Hop {
         self.0 % 2 == 1
     }
 
+    /// Whether one of `hops` walks the same edge, in either direction.
+    pub(crate) fn shares_edge_with(self, hops: &[Self]) -> bool {
+        hops.iter().any(|other| other.edge() == self.edge())
+    }
+
     /// The same edge walked the other way.
     #[must_use]
     pub fn reversed(self) -> Self {

@@ -81,7 +81,7 @@ impl<A: Architecture> Extractor<A> {
         let [mut sentences, mut paths] = means.map(Vec::into_iter);
         let of_bag = |&index: &usize| Attention {
             sentences: bags.get(index).sentences.iter().copied().zip(&mut sentences).collect(),
-            paths: scorer.selection().paths(bags.get(index).paths).copied().zip(&mut paths).collect(),
+            paths: bags.get(index).paths_of(&scorer.needs.kinds).copied().zip(&mut paths).collect(),
         };
         indices.iter().map(of_bag).collect()
     }
@@ -108,7 +108,8 @@ impl<A: Architecture> Extractor<A> {
             .iter()
             .enumerate()
             .map(|(at, &hop)| (None, vec![hop], attention.sentences.get(at).map(|&(_, weight)| weight)));
-        let paths = self.parts.paths_used(bag).map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
+        let kinds = self.parts.evidence_kinds();
+        let paths = bag.paths_of(&kinds).map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
         let pieces: Vec<_> = sentences.chain(paths).filter(|_| limit > 0).collect();
         let hidden: Vec<Vec<Hop>> =
             std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();

@@ -126,9 +126,10 @@ impl<A: Architecture> Extractor<A> {
     }
 
     pub(super) fn support(&self, bags: &Bags) -> impl Iterator<Item = Support> {
+        let kinds = self.parts.evidence_kinds();
         bags.iter().zip(&bags.ends).map(move |(bag, ends)| {
             let [unknown_head, unknown_tail] = ends.map(|token| token as usize >= self.graph().entity_count());
-            let paths = self.parts.paths_used(bag).count();
+            let paths = bag.paths_of(&kinds).count();
             Support { sentences: bag.sentences.len(), paths, unknown_head, unknown_tail }
         })
     }

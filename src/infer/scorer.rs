@@ -3,9 +3,8 @@
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::bag::{Bag, Bags, Batcher, Needs, Selection, Stored, pair_key};
-use crate::data::Pair;
-use crate::graph::Path;
+use crate::bag::{Bags, Batcher, Needs, Selection, Stored, pair_key};
+use crate::data::{Pair, PathKind};
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
 use crate::store::Parts;
@@ -22,10 +21,9 @@ impl<A: Architecture> Parts<A> {
         Ok(Bags::new(&self.graph, pairs, &search, stored, description.seed)?.with_features(self.featurizer.as_deref()))
     }
 
-    /// Those of a bag's paths that bear on its scores.
-    pub fn paths_used<'a>(&self, bag: Bag<'a>) -> impl Iterator<Item = &'a Path> {
-        let kinds = self.description.architecture.needs().evidence(self.featurizer.is_some()).to_vec();
-        bag.paths.iter().filter(move |path| kinds.contains(&path.kind()))
+    /// The kinds of path that bear on a score.
+    pub fn evidence_kinds(&self) -> Vec<PathKind> {
+        self.description.architecture.needs().evidence(self.featurizer.is_some()).to_vec()
     }
 
     pub fn scorer<'a>(&'a self, bags: &'a Bags) -> Scorer<'a> {
@@ -38,7 +36,6 @@ impl<A: Architecture> Parts<A> {
                 self.description.relations.len(),
             ),
             needs: self.description.architecture.needs(),
-            relations: self.description.relations.len(),
         }
     }
 
@@ -53,7 +50,6 @@ impl<A: Architecture> Parts<A> {
 pub(crate) struct Scorer<'a> {
     pub batcher: Batcher<'a>,
     pub needs: Needs,
-    relations: usize,
 }
 
 impl Scorer<'_> {
@@ -63,7 +59,7 @@ impl Scorer<'_> {
 
     /// `[bags, relations]`. A bag is scored by the member that `judge` names, or by the mean logits of all.
     pub fn probabilities<M: RelationModel>(&self, members: &[M], judge: impl Fn(usize) -> Option<usize>) -> Vec<f64> {
-        let bags = self.batcher.bags;
+        let Batcher { bags, relations, .. } = self.batcher;
         let mut order: Vec<(Option<usize>, usize)> = (0..bags.len()).map(|index| (judge(index), index)).collect();
         // Pairs with the same head share many hops.
         order.sort_unstable_by_key(|&(judge, index)| (judge, bags.ends[index]));
@@ -76,33 +72,33 @@ impl Scorer<'_> {
             }
             batches.last_mut().into_iter().for_each(|(_, indices)| indices.push(index));
             items += 4
-                + self.relations / 8
+                + relations / 8
                 + bags.features(index).len() / 32
                 + bags.get(index).sentences.len()
-                + self.selection().paths(bags.get(index).paths).count();
+                + bags.get(index).paths_of(&self.needs.kinds).count();
         }
         let score = |(judge, indices): &(Option<usize>, Vec<usize>)| {
             self.batch(judge.map_or(members, |judge| &members[judge..=judge]), indices)
         };
-        let mut probabilities = vec![0.0; bags.len() * self.relations];
+        let mut probabilities = vec![0.0; bags.len() * relations];
         for batches in batches.chunks(32 * rayon::current_num_threads()) {
             let scored: Vec<Vec<f64>> = batches.par_iter().with_max_len(1).map(score).collect();
             let indices = batches.iter().flat_map(|(_, indices)| indices);
-            for (index, row) in indices.zip(scored.iter().flat_map(|rows| rows.chunks(self.relations))) {
-                probabilities[index * self.relations..][..self.relations].copy_from_slice(row);
+            for (index, row) in indices.zip(scored.iter().flat_map(|rows| rows.chunks(relations))) {
+                probabilities[index * relations..][..relations].copy_from_slice(row);
             }
         }
         probabilities
     }
 
     fn batch<M: RelationModel>(&self, members: &[M], indices: &[usize]) -> Vec<f64> {
-        let batch = self.batcher.batch(indices, self.selection());
+        let (batch, relations) = (self.batcher.batch(indices, self.selection()), self.batcher.relations);
         let each: Vec<Vec<f32>> =
             members.par_iter().map(|member| floats(member.forward(&batch, &Pass::inference()).logits)).collect();
         let mean = |at: usize| each.iter().map(|logits| logits[at]).sum::<f32>() / members.len() as f32;
         let logits: Vec<f32> = (0..each[0].len()).map(mean).collect();
-        let mut probabilities = vec![0.0; indices.len() * self.relations];
-        for (logits, row) in logits.chunks(logits.len() / indices.len()).zip(probabilities.chunks_mut(self.relations)) {
+        let mut probabilities = vec![0.0; indices.len() * relations];
+        for (logits, row) in logits.chunks(logits.len() / indices.len()).zip(probabilities.chunks_mut(relations)) {
             members[0].probabilities(logits, row);
         }
         probabilities

@@ -98,7 +98,7 @@ impl Labels {
 
     fn build(&self, entity: EntityId, hidden: &[Hop]) -> Edges {
         let (graph, mut edges, mut totals) = (&self.graph, Edges::default(), BTreeMap::<Label, [u32; 2]>::new());
-        let shown = |hop: &&Hop| hidden.iter().all(|other| other.edge() != hop.edge());
+        let shown = |hop: &&Hop| !hop.shares_edge_with(hidden);
         for (neighbour, link) in graph.links(entity) {
             let sentences =
                 if hidden.is_empty() { link.sentences.len() } else { link.sentences.iter().filter(shown).count() }

@@ -53,14 +53,14 @@ impl Default for CountsConfig {
 
 impl CountsConfig {
     builders! {
-           with_profiles: profiles: bool,
-           with_two_hops: two_hops: bool,
-           with_three_hops: three_hops: bool,
-           with_placement: placement: bool,
-           with_siblings: siblings: bool,
-           with_stems: stems: bool,
-    with_spelling: spelling: bool,
-       }
+        with_profiles: profiles: bool,
+        with_two_hops: two_hops: bool,
+        with_three_hops: three_hops: bool,
+        with_placement: placement: bool,
+        with_siblings: siblings: bool,
+        with_stems: stems: bool,
+        with_spelling: spelling: bool,
+    }
 
     /// What takes these counts from `graph`, for a model that predicts `relations`.
     pub fn init(&self, graph: &Graph, relations: &[String]) -> Box<dyn Featurizer> {
