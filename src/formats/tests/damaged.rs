@@ -5,22 +5,13 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::formats::{Format, read_examples, read_facts, read_pairs, read_word_vectors};
+use crate::formats::{Format, files, read_decisions, read_examples, read_facts, read_pairs, read_word_vectors};
 
-const SAMPLES: [&str; 11] = [
-    "# a,b,c\nhead,relation,tail\n\"é,\"\"\",r,b\nc,r,d\n",
-    "é\tNew York\nb\tYork\n",
-    r#"{"text": "é b", "mentions": [{"id": "a", "span": [0, 1]}, {"id": 2, "span": [2, 3]}]}"#,
-    r#"{"token": ["é", "b"], "h": {"id": "a", "pos": [0, 1]}, "t": {"id": "b", "pos": [1, 2]}, "relation": "r"}"#,
-    "a b é b_c r é, b c ###END###\n",
-    "a\tb\té\tb\tr\té b\t<s1> <e1> é <e2> </s1>\tPADDING\tPADDING\n",
-    "a\t[HEAD] é [TAIL]\tb\n",
-    "1|t|é b. \n1|a|C d. E\n1\t0\t1\té\tT\t1;2\n1\t6\t12\tC d. E\tT\t3\n1\tCID\t1\t2\n",
-    "<collection><document><passage><offset>0</offset><text>é &amp; b</text><annotation><infon key='MESH'>a</infon>\
-     <location offset='0' length='1'/></annotation></passage></document></collection>",
-    "<http://x/a> <http://x/p> <http://x/b> .\n<http://x/a> <http://www.w3.org/2000/01/rdf-schema#label> \"é\"@en .\n",
-    "2 2\né 1 2\nb 0.5 -1\n",
-];
+/// A small file of each format. The fuzzer starts from them too.
+fn samples() -> Vec<Vec<u8>> {
+    let paths = files::list(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/samples").as_ref()).unwrap();
+    paths.into_iter().map(|path| std::fs::read(path).unwrap()).collect()
+}
 
 /// Bytes that mean something to one parser or another, and a few that are not UTF-8.
 const SPLINTERS: &[u8] = b"\t\n\r ,;|\"#<>[]{}.019-\0\x1b\xc3\xa9\xff";
@@ -30,10 +21,9 @@ proptest! {
 
     #[test]
     fn damaged_files_give_valid_spans_or_an_error_that_names_the_file(
-        sample in prop::sample::select(&SAMPLES),
+        mut bytes in prop::sample::select(samples()),
         edits in prop::collection::vec((any::<Index>(), 0..3usize, prop::option::of(prop::sample::select(SPLINTERS))), 0..4),
     ) {
-        let mut bytes = sample.as_bytes().to_vec();
         for (place, removed, inserted) in edits {
             let at = place.index(bytes.len());
             bytes.splice(at..bytes.len().min(at + removed), inserted);
@@ -50,6 +40,7 @@ proptest! {
             read_pairs(&path).err(),
             read_examples(&path).err(),
             read_word_vectors(&path).err(),
+            read_decisions(std::slice::from_ref(&path)).err(),
         ];
         for message in corpora.chain(others).flatten().map(|error| error.to_string()) {
             prop_assert!(message.contains("damaged.txt") && !message.contains(char::is_control), "{message:?}");
