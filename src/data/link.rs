@@ -113,9 +113,17 @@ pub(crate) fn check_mention_count(count: usize) -> Result<(), String> {
 
 /// `None` if `written` is none of `names` after all, and `Some(None)` if it may be several entities.
 fn entity<'a>(names: &'a [Name], written: &str) -> Option<Option<&'a str>> {
-    let has_exact = names.iter().any(|name| name.name == written);
-    let fits = |name: &str| if has_exact { name == written } else { fits_in_any_case(name, written) };
-    let mut ids = names.iter().filter(|name| fits(&name.name)).map(|name| &*name.id);
+    // A name such as "hypothetical protein" has a great many ids, so they are not all looked at.
+    let spelt = |spelling: &str| {
+        &names[names.partition_point(|name| *name.name < *spelling)
+            ..names.partition_point(|name| *name.name <= *spelling)]
+    };
+    if let [first, others @ ..] = spelt(written) {
+        return Some(others.is_empty().then_some(&first.id));
+    }
+    let after = |name: &&Name| names.get(names.partition_point(|other| other.name <= name.name));
+    let spellings = std::iter::successors(names.first(), after).filter(|name| fits_in_any_case(&name.name, written));
+    let mut ids = spellings.flat_map(|name| spelt(&name.name)).map(|name| &*name.id);
     let first = ids.next()?;
     Some(ids.all(|id| id == first).then_some(first))
 }

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use hashbrown::HashSet;
-
 use super::format::Source;
 use super::lines::{Line, Lines};
 use super::pairs::{Pairs, label};
@@ -103,11 +101,7 @@ impl Inputs {
                 })
             })?;
         }
-        for pair in &mut pairs.list {
-            drop_repeats(&mut pair.sentences);
-            drop_repeats(&mut pair.paths);
-        }
-        Ok((pairs.list, tally.finish()?))
+        Ok((pairs.finish(), tally.finish()?))
     }
 }
 
@@ -126,14 +120,4 @@ fn add(mut example: Example, pairs: &mut Pairs, tally: &mut Tally) {
     example.relations.iter().for_each(|relation| label(pair, relation));
     pair.sentences.extend(example.sentence.take_if(|sentence| tally.sentence(sentence)));
     pair.paths.append(&mut example.paths);
-}
-
-fn drop_repeats<T: Eq + std::hash::Hash>(items: &mut Vec<T>) {
-    if items.len() > 1 {
-        let mut seen = HashSet::new();
-        let mut is_first = items.iter().map(|item| seen.insert(item)).collect::<Vec<_>>().into_iter();
-        drop(seen);
-        items.retain(|_| is_first.next().unwrap_or(true));
-    }
-    items.shrink_to_fit();
 }

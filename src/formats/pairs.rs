@@ -1,6 +1,6 @@
 //! Pairs to learn from or to score: head and tail, with or without a relation between them.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::path::Path;
 
 use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
@@ -62,18 +62,19 @@ fn read(path: &Path, needs_labels: bool) -> Result<Vec<Pair>> {
         add(&table).map_err(|cause| table.error(cause))?;
         more = table.advance()?;
     }
+    let pairs = pairs.finish();
     if header.is_none() {
-        let relations: HashSet<_> = pairs.list.iter().flat_map(|pair| &pair.relations).collect();
+        let relations: HashSet<_> = pairs.iter().flat_map(|pair| &pair.relations).collect();
         first_row.check(path, relations.len() + 1)?;
-        pairs.check_column_order(path)?;
+        check_column_order(&pairs, path)?;
     }
-    Ok(pairs.list)
+    Ok(pairs)
 }
 
 /// Distinct ordered pairs, in order of first appearance.
 #[derive(Default)]
 pub(super) struct Pairs {
-    pub list: Vec<Pair>,
+    list: Vec<Pair>,
     /// Places in `list`, so that no id is held twice.
     places: HashTable<usize>,
     hasher: DefaultHashBuilder,
@@ -95,23 +96,41 @@ impl Pairs {
         &mut list[place]
     }
 
-    fn check_column_order(&self, path: &Path) -> Result<()> {
-        if self.list.iter().any(|pair| pair.tail == NA && !pair.relations.is_empty())
-            && self.list.iter().all(|pair| !pair.relations.is_empty())
-        {
-            return Err(Error::Data(format!(
-                "{}: NA stands in the last column and never in the second; \
-                 if the relation comes last, add the header row head, tail, relation",
-                path.display()
-            )));
+    /// The pairs, with no relation, sentence or path of theirs repeated.
+    pub fn finish(mut self) -> Vec<Pair> {
+        for pair in &mut self.list {
+            drop_repeats(&mut pair.relations);
+            drop_repeats(&mut pair.sentences);
+            drop_repeats(&mut pair.paths);
         }
-        Ok(())
+        self.list
     }
+}
+
+fn drop_repeats<T: Eq + Hash>(items: &mut Vec<T>) {
+    if items.len() > 1 {
+        let mut seen = HashSet::new();
+        let mut is_first = items.iter().map(|item| seen.insert(item)).collect::<Vec<_>>().into_iter();
+        drop(seen);
+        items.retain(|_| is_first.next().unwrap_or(true));
+    }
+    items.shrink_to_fit();
+}
+
+fn check_column_order(pairs: &[Pair], path: &Path) -> Result<()> {
+    if pairs.iter().any(|pair| pair.tail == NA) && pairs.iter().all(|pair| !pair.relations.is_empty()) {
+        return Err(Error::Data(format!(
+            "{}: NA stands in the last column and never in the second; \
+             if the relation comes last, add the header row head, tail, relation",
+            path.display()
+        )));
+    }
+    Ok(())
 }
 
 /// Adds a relation to a pair, unless it is one of the spellings of "none".
 pub(super) fn label(pair: &mut Pair, relation: &str) {
-    if ![NA, "no_relation"].contains(&relation) && !pair.relations.iter().any(|known| known == relation) {
+    if ![NA, "no_relation"].contains(&relation) && pair.relations.last().is_none_or(|last| last != relation) {
         pair.relations.push(relation.into());
     }
 }

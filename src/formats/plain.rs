@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::lines::{Line, Lines};
+use super::lines::{Line, Lines, Parsed};
 use super::tally::Tally;
 use crate::data::Linker;
 use crate::data::limits::LINE_BYTES;
@@ -12,9 +12,7 @@ use crate::{Error, Result};
 pub(super) fn read_lines(lines: Lines, linker: &Linker, tally: &mut Tally) -> Result<()> {
     let (path, name) = (lines.path().display().to_string(), file_name(lines.path()));
     let parse = |line: Line| {
-        if line.text.contains('\0') {
-            return Err(NOT_TEXT.into());
-        }
+        require_text(line.text)?;
         let sentences = linker.link(line.text, Some(&format!("{name}:{}", line.number)));
         let text = line.text.trim();
         let is_open = text.ends_with(|c: char| c.is_alphanumeric() || c == ',');
@@ -35,7 +33,10 @@ pub(super) fn read_lines(lines: Lines, linker: &Linker, tally: &mut Tally) -> Re
     Ok(())
 }
 
-const NOT_TEXT: &str = "the line holds a NUL byte; save the text as UTF-8";
+fn require_text(line: &str) -> Parsed<()> {
+    if line.contains('\0') { Err("the line holds a NUL byte; save the text as UTF-8".into()) } else { Ok(()) }
+}
+
 const WRAPPED: &str = "sentences seem to run on from line to line; pass --format prose to join the lines";
 
 /// The file is one document, whose source is the file's name. It is linked a paragraph at a time.
@@ -50,9 +51,7 @@ pub(super) fn read_prose(mut lines: Lines, linker: &Linker, tally: &mut Tally) -
             paragraph.clear();
         }
         let Some(line) = line else { return Ok(()) };
-        if line.text.contains('\0') {
-            return Err(line.error(NOT_TEXT));
-        }
+        require_text(line.text).map_err(|cause| line.error(cause))?;
         if paragraph.is_empty() {
             first = line.number;
         } else if paragraph.len() + line.text.len() > LINE_BYTES {
@@ -70,9 +69,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     let mut lines = if path == Path::new("-") { Lines::new(path, std::io::stdin()) } else { Lines::open(path)? };
     let (mut text, mut last) = (String::new(), 0);
     while let Some(line) = lines.next()? {
-        if line.text.contains('\0') {
-            return Err(line.error(NOT_TEXT));
-        }
+        require_text(line.text).map_err(|cause| line.error(cause))?;
         if text.len() + line.text.len() > LINE_BYTES {
             return Err(line.error(format!("the text is longer than the limit of {} MiB", LINE_BYTES >> 20)));
         }
