@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use memmap2::Mmap;
+use rayon::prelude::*;
 
 /// A stretch of a mapped file.
 #[derive(Clone, Debug)]
@@ -62,6 +63,12 @@ impl<T: Pod> Deref for Array<T> {
     }
 }
 
+/// Whether each of `indices` is a place among `count` things.
+pub(crate) fn all_below(indices: &[u32], count: usize) -> bool {
+    let largest = indices.par_chunks(1 << 16).filter_map(|indices| indices.iter().copied().max()).max();
+    largest.is_none_or(|largest| (largest as usize) < count)
+}
+
 /// One array of a [`Columns`] value.
 pub(crate) struct Column<'a> {
     pub name: String,
@@ -72,7 +79,7 @@ pub(crate) struct Column<'a> {
 /// A value made of named flat arrays, which is how it is saved and mapped back.
 pub(crate) trait Columns: Sized {
     fn list<'a>(&'a self, name: &str, columns: &mut Vec<Column<'a>>);
-    /// `None` where an array is missing or of the wrong size.
+    /// `None` where an array is missing, or holds what no value of this type could.
     fn map(name: &str, find: &dyn Fn(&str) -> Option<Mapped>) -> Option<Self>;
 }
 
@@ -99,8 +106,9 @@ impl<T: Columns> Columns for Arc<T> {
 }
 
 /// Implements [`Columns`] for a struct. The field names become part of the model folder's format.
+/// A method named after `if` says whether the mapped arrays agree with one another.
 macro_rules! columns {
-    ($type:ident $(<$item:ident>)? { $($field:ident),+ }) => {
+    ($type:ident $(<$item:ident>)? { $($field:ident),+ } $(if $is_sound:ident)?) => {
         impl$(<$item: bytemuck::Pod>)? $crate::data::Columns for $type$(<$item>)? {
             fn list<'a>(&'a self, name: &str, columns: &mut Vec<$crate::data::Column<'a>>) {
                 $($crate::data::Columns::list(&self.$field, &format!("{name}.{}", stringify!($field)), columns);)+
@@ -108,6 +116,7 @@ macro_rules! columns {
 
             fn map(name: &str, find: &dyn Fn(&str) -> Option<$crate::data::Mapped>) -> Option<Self> {
                 Some(Self { $($field: $crate::data::Columns::map(&format!("{name}.{}", stringify!($field)), find)?),+ })
+                    $(.filter(Self::$is_sound))?
             }
         }
     };

@@ -8,3 +8,6 @@ pub const MENTIONS: usize = 10_000;
 pub const TARGET_RELATIONS: usize = 10_000;
 /// Entities, hops (an edge is two) or tokens in a graph.
 pub const ITEMS: usize = u32::MAX as usize - 1;
+
+/// Members of a model.
+pub const MEMBERS: usize = 64;

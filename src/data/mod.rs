@@ -13,7 +13,7 @@ mod split;
 mod strings;
 mod tokenize;
 
-pub(crate) use array::{Array, Column, Columns, Mapped, columns};
+pub(crate) use array::{Array, Column, Columns, Mapped, all_below, columns};
 pub(crate) use builders::builders;
 pub use decision::{Decision, Verdict};
 pub use link::{AmbiguousName, Linker};

@@ -12,7 +12,7 @@ pub struct Ragged<T> {
     offsets: Array<u64>,
     values: Array<T>,
 }
-columns!(Ragged<T> { offsets, values });
+columns!(Ragged<T> { offsets, values } if is_sound);
 
 impl<T> Default for Ragged<T> {
     fn default() -> Self {
@@ -33,6 +33,11 @@ impl<T: Pod> Ragged<T> {
             offsets[row + 1] += 1;
         });
         Self { offsets: offsets.into(), values: values.into() }
+    }
+
+    fn is_sound(&self) -> bool {
+        let ends = (self.offsets.first(), self.offsets.last());
+        ends == (Some(&0), Some(&(self.values.len() as u64))) && self.offsets.is_sorted()
     }
 
     /// The number of rows.

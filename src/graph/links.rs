@@ -8,9 +8,9 @@ use crate::data::{Ragged, columns};
 #[derive(Debug, Default)]
 pub(super) struct Links {
     /// Each entity's distinct neighbours, sorted.
-    neighbours: Ragged<EntityId>,
+    pub neighbours: Ragged<EntityId>,
     /// A row for each entry of `neighbours`: the hops to it, sorted, so facts come first.
-    hops: Ragged<Hop>,
+    pub hops: Ragged<Hop>,
 }
 columns!(Links { neighbours, hops });
 

@@ -8,6 +8,7 @@ mod links;
 mod names;
 mod search;
 mod signatures;
+mod soundness;
 #[cfg(test)]
 mod tests;
 
@@ -95,7 +96,7 @@ pub struct Graph {
     facts: Arc<Array<Triple>>,
     links: Arc<Links>,
 }
-columns!(Graph { lexicon, corpus, facts, links });
+columns!(Graph { lexicon, corpus, facts, links } if is_sound);
 
 impl Graph {
     /// Builds the graph of facts and sentences that are in memory.

@@ -1,6 +1,6 @@
 //! Readable names for ids.
 
-use crate::data::{Name, Ragged, Strings, columns};
+use crate::data::{Name, Ragged, Strings, all_below, columns};
 
 #[derive(Debug, Default)]
 pub(super) struct Names {
@@ -12,7 +12,7 @@ pub(super) struct Names {
     given: Ragged<u32>,
     texts: Strings,
 }
-columns!(Names { ids, shown, given, texts });
+columns!(Names { ids, shown, given, texts } if is_sound);
 
 impl Names {
     /// `seen` holds `(id, text of a mention)`, which is shown for an id that has no given name.
@@ -29,6 +29,10 @@ impl Names {
             names.given.push(start..names.texts.len() as u32);
         }
         names
+    }
+
+    fn is_sound(&self) -> bool {
+        [self.shown.len(), self.given.len()] == [self.ids.len(); 2] && all_below(self.given.values(), self.texts.len())
     }
 
     pub fn first(&self, id: &str) -> Option<&str> {

@@ -9,7 +9,7 @@ use crate::bag::Dataset;
 use crate::data::{Decision, Sink, Verdict, builders};
 use crate::formats::{IdRules, Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
 use crate::graph::{Graph, GraphBuilder};
-use crate::store::{Extractor, Manifest};
+use crate::store::{Extractor, Lock, Manifest};
 use crate::train::{Event, Observer, fingerprint};
 use crate::{Error, Result};
 
@@ -23,6 +23,22 @@ pub enum Existing {
     Resume,
     /// Start afresh. A model there is replaced once the new one is whole, and other files stay.
     Overwrite,
+}
+
+impl Existing {
+    /// Whether the run to resume in `folder` has finished. It is an error if what the folder holds is in the way.
+    fn has_finished(self, folder: &Path) -> Result<bool> {
+        let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
+        match self {
+            Self::Refuse if unfinished && !finished => Err(Error::store(
+                folder,
+                "holds an unfinished run; pass --resume to continue it, or --overwrite to start again",
+            )),
+            Self::Resume if unfinished || finished => Ok(!unfinished),
+            Self::Refuse | Self::Resume => Manifest::require_vacant(folder).map(|()| false),
+            Self::Overwrite => Ok(false),
+        }
+    }
 }
 
 /// Files to train on, and how.
@@ -128,27 +144,17 @@ impl Job {
         self.recipe.check(device)?;
         curriculum.check()?;
         self.recipe.search().check()?;
-        let (unfinished, finished) = (Manifest::Checkpoint.exists(folder), Manifest::Model.exists(folder));
-        match self.existing {
-            Existing::Refuse if unfinished && !finished => {
-                return Err(Error::store(
-                    folder,
-                    "holds an unfinished run; pass --resume to continue it, or --overwrite to start again",
-                ));
-            }
-            Existing::Resume if unfinished || finished => {}
-            Existing::Refuse | Existing::Resume => Manifest::require_vacant(folder)?,
-            Existing::Overwrite => {}
-        }
+        self.existing.has_finished(folder)?;
         let dataset = self.dataset(observer)?;
         dataset.check()?;
         let architecture = self.recipe.architecture_for(&dataset);
-        if self.existing == Existing::Resume && finished && !unfinished {
+        let _lock = Lock::new(folder)?;
+        // Asked again, since another run may have come and gone during the reading.
+        if self.existing.has_finished(folder)? {
             Manifest::Model.require_same(folder, &fingerprint(&curriculum, &architecture, &dataset))?;
             Event::Note("this run has already finished").tell(observer)?;
             return Extractor::load(folder, device);
         }
-        std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
         if self.existing == Existing::Overwrite {
             Manifest::Checkpoint.remove(folder)?;
         }

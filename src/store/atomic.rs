@@ -33,7 +33,8 @@ pub(super) fn finish(file: NamedTempFile, path: &Path) -> std::io::Result<()> {
 
 /// Replaces the file at `path` by what `write` writes. If that fails, on a full disk for one, `path` stays as it was.
 ///
-/// A link is followed. A device or a pipe, such as `/dev/stdout`, cannot be replaced, and is simply written to.
+/// The file keeps its permissions, and a link is followed.
+/// A device or a pipe, such as `/dev/stdout`, cannot be replaced, and is simply written to.
 pub fn write_atomically(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
@@ -46,6 +47,9 @@ pub fn write_atomically(
         }
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let mut writer = BufWriter::new(begin(parent(&path))?);
+        if let Ok(existing) = path.metadata() {
+            writer.get_ref().as_file().set_permissions(existing.permissions())?;
+        }
         write(&mut writer)?;
         finish(writer.into_inner()?, &path)
     };
@@ -55,8 +59,16 @@ pub fn write_atomically(
 #[cfg(all(test, unix))]
 mod tests {
     use std::fs;
+    use std::os::unix::fs::PermissionsExt;
 
     use super::write_atomically;
+
+    #[test]
+    fn a_private_file_stays_private() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        write_atomically(&file, |out| out.write_all(b"new")).unwrap();
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
+    }
 
     #[test]
     fn a_link_and_a_pipe_are_written_through_and_not_replaced() {

@@ -93,8 +93,9 @@ impl Opened {
     }
 
     pub fn columns<T: Columns>(&self, name: &str) -> Result<T> {
-        T::map(name, &|name| Some(self.find(name)?.1))
-            .ok_or_else(|| Error::store(&self.path, format!("the arrays of {name} are incomplete")))
+        T::map(name, &|name| Some(self.find(name)?.1)).ok_or_else(|| {
+            Error::store(&self.path, format!("the arrays of {name} are incomplete or contradict one another"))
+        })
     }
 }
 

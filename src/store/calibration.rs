@@ -1,5 +1,7 @@
 //! The map from a model's probabilities to the share of such facts that are right.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 /// Platt's scaling: a line in log-odds. Its slope is positive, so it keeps every ranking.
@@ -21,6 +23,12 @@ impl Calibration {
     /// The pull towards no change, which decides where there are few examples.
     const PRIOR: f64 = 4.0;
 
+    const SLOPES: RangeInclusive<f64> = 0.05..=2.0;
+
+    pub fn is_sound(self) -> bool {
+        Self::SLOPES.contains(&self.slope)
+    }
+
     /// Fits `(probability, is right)` examples by Newton's method.
     pub fn fit(examples: impl Iterator<Item = (f64, bool)>) -> Self {
         let examples: Vec<_> =
@@ -37,7 +45,8 @@ impl Calibration {
             }
             // Short steps, since a full one can overshoot far from the answer.
             let step = |numerator: f64| (numerator / (xx * ones - x1 * x1)).clamp(-0.2, 0.2);
-            line.slope = (line.slope - step(ones * gradient[0] - x1 * gradient[1])).clamp(0.05, 2.0);
+            line.slope = (line.slope - step(ones * gradient[0] - x1 * gradient[1]))
+                .clamp(*Self::SLOPES.start(), *Self::SLOPES.end());
             line.shift -= step(xx * gradient[1] - x1 * gradient[0]);
         }
         line

@@ -1,18 +1,15 @@
 //! A trained model with all that prediction needs.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
 
 use burn::prelude::*;
-use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, Calibration, Fingerprint, Manifest, Weights, write_atomically};
-use crate::bag::{Featurizer, Stored, Vocabulary, pair_key};
-use crate::data::{Array, Linker, Seed, columns};
-use crate::formats::{IdRules, Inputs, Reading};
-use crate::graph::{Graph, PathSearch, Signatures};
-use crate::model::{Architecture, Blueprint, Builtin};
+use super::{Blob, Description, Manifest, Parts, Weights, write_atomically};
+use crate::bag::{Vocabulary, pair_key};
+use crate::formats::{Inputs, Reading};
+use crate::graph::Graph;
+use crate::model::{Architecture, Builtin};
 use crate::{Error, Result};
 
 /// What `model.json` holds: the names of two files, and the rest.
@@ -22,78 +19,6 @@ struct Content<D> {
     weights: String,
     #[serde(flatten)]
     description: D,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Description<A> {
-    pub architecture: A,
-    pub blueprint: Blueprint,
-    pub relations: Vec<String>,
-    pub search: PathSearch,
-    pub stored: Stored,
-    pub seed: Seed,
-    /// With more than one, member `i` did not train on the pairs of fold `i`.
-    pub members: usize,
-    pub calibration: Option<Calibration>,
-    pub fingerprint: Fingerprint,
-    #[serde(default)]
-    pub id_rules: IdRules,
-}
-
-impl<A> Description<A> {
-    /// The fold of the pair with this [`pair_key`]; `None` where no member holds any pair out.
-    pub fn fold(&self, key: u64) -> Option<usize> {
-        (self.members > 1).then(|| (Seed(key).named("fold").0 % self.members as u64) as usize)
-    }
-}
-
-/// The pairs that training saw, as sorted [`pair_key`]s.
-#[derive(Debug, Default)]
-pub(crate) struct Seen {
-    pub examples: Array<u64>,
-    pub facts: Array<u64>,
-    /// The facts that a curator had judged, as sorted `fact_key`s.
-    pub judged: Array<u64>,
-}
-columns!(Seen { examples, facts, judged });
-
-/// All of a trained model but its weights.
-#[derive(Debug)]
-pub(crate) struct Parts<A> {
-    pub description: Description<A>,
-    pub vocabulary: Arc<Vocabulary>,
-    pub seen: Arc<Seen>,
-    pub graph: Graph,
-    /// The table row of each of the graph's tokens.
-    pub token_rows: Array<u32>,
-    pub feature_rows: HashMap<u32, u32>,
-    pub featurizer: Option<Box<dyn Featurizer>>,
-    /// Built at first use, as `linker` is.
-    pub signatures: OnceLock<Signatures>,
-    pub linker: OnceLock<Linker>,
-}
-
-impl<A: Architecture> Parts<A> {
-    /// `token_rows` is computed unless it is given.
-    pub fn new(
-        description: Description<A>,
-        vocabulary: Arc<Vocabulary>,
-        seen: Arc<Seen>,
-        graph: Graph,
-        token_rows: Option<Array<u32>>,
-    ) -> Self {
-        Self {
-            token_rows: token_rows.unwrap_or_else(|| vocabulary.token_rows(&graph, &graph).into()),
-            feature_rows: vocabulary.feature_rows(),
-            featurizer: description.architecture.featurizer(&graph, &description.relations),
-            signatures: OnceLock::new(),
-            linker: OnceLock::new(),
-            description,
-            vocabulary,
-            seen,
-            graph,
-        }
-    }
 }
 
 /// A trained model: one or more members, their vocabulary, and the graph that evidence is drawn from.
@@ -141,7 +66,7 @@ impl<A: Architecture> Extractor<A> {
     #[must_use]
     pub fn with_graph(self, graph: Graph) -> Self {
         let Parts { description, vocabulary, seen, .. } = self.parts;
-        Self { parts: Parts::new(description, vocabulary, seen, graph, None), members: self.members }
+        Self { parts: Parts::new(description, vocabulary, seen, graph, None, None), members: self.members }
     }
 
     /// Puts newer files in the graph's place, and tells what was understood of them. Where they have no
@@ -183,16 +108,23 @@ impl<A: Architecture> Extractor<A> {
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let folder = folder.as_ref();
         let Content::<Description<A>> { data, weights, description } = Manifest::Model.read(folder)?;
+        let unsound = |cause: &dyn std::fmt::Display| Manifest::Model.damaged(folder, cause);
+        if !description.is_sound() {
+            return Err(unsound(&"its settings are out of range"));
+        }
         let (data, file) = (Manifest::Model.open(folder, &data)?, Manifest::Model.open(folder, &weights)?);
         let (weights, device) = (Weights::read(&file)?, device.clone().without_autodiff());
         let member = |index: usize| {
-            let model = description.architecture.init(&description.blueprint, description.seed, &device)?;
-            let model = crate::device::require_room(model, &device)?;
+            let model = description.architecture.init(&description.blueprint, description.seed, &device);
+            let model = crate::device::require_room(model.map_err(|cause| unsound(&cause))?, &device)?;
             weights.fill(&format!("member{index}"), model).map_err(|cause| Error::store(&file.path, cause))
         };
-        let members = (0..description.members.max(1)).map(member).collect::<Result<_>>()?;
+        let members = (0..description.members).map(member).collect::<Result<_>>()?;
         let (vocabulary, seen, graph) = (data.columns("vocabulary")?, data.columns("seen")?, data.columns("graph")?);
-        let parts = Parts::new(description, vocabulary, seen, graph, Some(data.columns("token_rows")?));
+        let parts = Parts::new(description, vocabulary, seen, graph, Some(data.columns("token_rows")?), None);
+        if !parts.is_sound() {
+            return Err(unsound(&"its vocabulary does not fit its graph or its weights"));
+        }
         Ok(Self { parts, members })
     }
 

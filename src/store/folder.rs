@@ -50,6 +50,11 @@ impl Manifest {
             || matches!(parts[..], [set, _, checksum] if set == self.name() && is_checksum(checksum))
     }
 
+    /// The error for a manifest whose content cannot be right.
+    pub fn damaged(self, folder: &Path, cause: &dyn std::fmt::Display) -> Error {
+        damaged(&self.path(folder), cause)
+    }
+
     pub fn exists(self, folder: &Path) -> bool {
         self.path(folder).exists()
     }
@@ -157,7 +162,7 @@ impl Manifest {
     /// Checks and maps a file that the manifest names.
     pub fn open(self, folder: &Path, name: &str) -> Result<Opened> {
         if !self.owns(name) || name.contains(std::path::is_separator) {
-            return Err(damaged(&self.path(folder), &"it names a file that is not its own"));
+            return Err(self.damaged(folder, &"it names a file that is not its own"));
         }
         let path = folder.join(name);
         let file = File::open(&path).and_then(|file| map(&file)).map_err(Error::io(&path))?;

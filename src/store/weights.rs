@@ -91,6 +91,10 @@ impl Weights {
             .ok_or_else(|| Error::store(&file.path, "holds a tensor that is not of floats"))
     }
 
+    pub fn shape(&self, name: &str) -> Option<&[usize]> {
+        self.0.get(name).map(|(shape, _)| &shape[..])
+    }
+
     pub fn tensor<const D: usize>(&self, name: &str, device: &Device) -> Option<Tensor<D>> {
         let (shape, values) = self.0.get(name).filter(|(shape, _)| shape.len() == D)?;
         Some(Tensor::from_data(TensorData::new(values.to_vec(), shape.clone()), device))
@@ -106,11 +110,8 @@ impl Weights {
         struct Fill<'a>(&'a Weights, Vec<String>, Option<String>);
         impl VisitParameter for Fill<'_> {
             fn visit<const D: usize>(&mut self, name: String, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-                let stored = self
-                    .0
-                    .tensor::<D>(&name, &param.lazy_device())
-                    .filter(|tensor| tensor.shape() == param.lazy_shape());
-                let Some(tensor) = stored else {
+                let fits = self.0.shape(&name) == Some(&param.lazy_shape().dims::<D>());
+                let Some(tensor) = fits.then(|| self.0.tensor::<D>(&name, &param.lazy_device())).flatten() else {
                     self.2 = Some(format!("has no weights of the right shape for {name}"));
                     return param;
                 };

@@ -5,7 +5,8 @@ use std::path::Path;
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::optimizer::Moments;
+use super::Curriculum;
+use super::optimizer::{Moments, flat};
 use crate::store::{Fingerprint, Manifest, Weights};
 use crate::{Error, Result};
 
@@ -24,6 +25,15 @@ pub(super) struct Position {
     pub steps: u64,
     /// The best validation AUC so far, and the epochs done at it.
     pub best: Option<(f64, usize)>,
+}
+
+impl Position {
+    fn lies_in(&self, curriculum: &Curriculum) -> bool {
+        let counts = [self.step as u64, self.bags as u64, self.paths as u64, self.steps];
+        curriculum.stages.get(self.stage).is_some_and(|stage| self.epoch <= stage.epochs)
+            && self.best.is_none_or(|(_, epoch)| epoch <= self.epoch && self.stage + 1 == curriculum.stages.len())
+            && counts.iter().all(|&count| count < u64::MAX / 2)
+    }
 }
 
 /// A model that no longer changes, with the file that already holds it, so that it is written once.
@@ -98,20 +108,33 @@ impl<M: Module> State<M> {
     }
 
     /// Reads a checkpoint into models that `fresh` builds.
-    pub fn load(folder: &Path, fresh: impl Fn() -> Result<M>, device: &Device) -> Result<Self> {
+    pub fn load(
+        folder: &Path,
+        curriculum: &Curriculum,
+        fresh: impl Fn() -> Result<M>,
+        device: &Device,
+    ) -> Result<Self> {
         let content: Content = Manifest::Checkpoint.read(folder)?;
+        if content.finished.len() >= curriculum.members || !content.position.lies_in(curriculum) {
+            return Err(Manifest::Checkpoint.damaged(folder, &"it stands outside the curriculum"));
+        }
         let read = |file: &str| Weights::read(&Manifest::Checkpoint.open(folder, file)?);
         let model =
             |file: &str| read(file)?.fill("model", fresh()?).map_err(|cause| Error::store(&folder.join(file), cause));
         let kept = |file: String| Ok(Kept { model: model(&file)?.valid(), file: Some(file) });
-        let moments = read(&content.moments)?;
-        let moment = |kind: &str, name: &str| moments.tensor(&format!("{kind}{name}"), device);
-        let both = |name: &str| Some((name.into(), [moment("mean", name)?, moment("square", name)?]));
+        let (moments, weights) = (read(&content.moments)?, read(&content.model)?);
+        let both = |name: &str| {
+            let shape = weights.shape(&format!("model{name}"))?;
+            let moment =
+                |kind| moments.tensor::<2>(&format!("{kind}{name}"), device).filter(|it| it.dims() == flat(shape));
+            Some((name.into(), [moment("mean")?, moment("square")?]))
+        };
+        let misfit = || Error::store(&folder.join(&content.moments), "holds moments that do not fit the weights");
         Ok(Self {
+            moments: moments.names_after("mean").map(both).collect::<Option<_>>().ok_or_else(misfit)?,
             finished: content.finished.into_iter().map(kept).collect::<Result<_>>()?,
             model: model(&content.model)?,
             best: content.best.map(kept).transpose()?,
-            moments: moments.names_after("mean").filter_map(both).collect(),
             position: content.position,
         })
     }

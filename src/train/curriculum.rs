@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Observer, Optimizer, run};
 use crate::bag::Dataset;
-use crate::data::{PathKind, Seed, builders};
+use crate::data::{PathKind, Seed, builders, limits};
 use crate::model::Architecture;
 use crate::store::Extractor;
 use crate::{Error, Result};
@@ -170,7 +170,7 @@ impl Curriculum {
     pub(crate) fn check(&self) -> Result<()> {
         Error::unless_within("the batch size", self.batch, 1..=1 << 16)?;
         Error::unless_within("the weight decay", self.weight_decay, 0.0..=100.0)?;
-        Error::unless_within("the number of members", self.members, 1..=64)?;
+        Error::unless_within("the number of members", self.members, 1..=limits::MEMBERS)?;
         Error::unless_within(
             "the last stage's epochs",
             self.stages.last().map_or(0, |stage| stage.epochs),

@@ -35,6 +35,11 @@ impl Optimizer {
 /// Adam's moments, by parameter name.
 pub(super) type Moments = BTreeMap<String, [Tensor<2>; 2]>;
 
+/// The shape of a parameter as the matrix that is updated.
+pub(super) fn flat(shape: &[usize]) -> [usize; 2] {
+    shape.split_last().map_or([1, 1], |(&width, rows)| [rows.iter().product(), width])
+}
+
 /// One step's update of every parameter.
 pub(super) struct Update<'a> {
     pub optimizer: Optimizer,
@@ -71,7 +76,7 @@ struct Visit<'a> {
 impl VisitParameter for Visit<'_> {
     fn visit<const D: usize>(&mut self, name: String, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
         let shape = param.lazy_shape();
-        let flat = [shape.num_elements() / shape[D - 1].max(1), shape[D - 1]];
+        let flat = flat(&shape.dims::<D>());
         let dense =
             Some(param.val()).filter(Tensor::is_require_grad).and_then(|value| value.grad_remove(&mut self.gradients));
         let dense = dense.map(|gradient| gradient.reshape(flat));

@@ -84,7 +84,7 @@ impl<A: Architecture> Prepared<A> {
             graph.facts().par_iter().map(|fact| pair_key(graph.entity_id(fact.head), graph.entity_id(fact.tail)));
         let judged = dataset.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
         let seen = Seen { examples: sorted(keys), facts: sorted(facts.collect()), judged: sorted(judged.collect()) };
-        let parts = Parts::new(description, Arc::new(vocabulary), Arc::new(seen), graph, None);
+        let parts = Parts::new(description, Arc::new(vocabulary), Arc::new(seen), graph, None, featurizer);
         let valid = parts.bags(&dataset.valid, dataset.stored)?;
         Ok(Self { parts, train, valid, gold: Gold::new(&dataset.valid, &dataset.relations), labels, folds })
     }

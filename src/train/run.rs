@@ -41,7 +41,7 @@ pub(super) fn train<A: Architecture>(
         crate::device::require_room(architecture.init(blueprint, seed, &tracked)?, device)
     };
     let mut state = match resumed {
-        Some(folder) => State::load(folder, || fresh(0), &plain)?,
+        Some(folder) => State::load(folder, curriculum, || fresh(0), &plain)?,
         None => State::new(Vec::new(), fresh(0)?),
     };
     let (train, valid) = (prepared.parts.scorer(&prepared.train), prepared.parts.scorer(&prepared.valid));

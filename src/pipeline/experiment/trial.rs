@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::model::Architecture;
 use crate::pipeline::Benchmark;
-use crate::store::{Extractor, Manifest, write_atomically};
+use crate::store::{Extractor, Lock, Manifest, write_atomically};
 use crate::train::{Curriculum, Observer, fingerprint};
 use crate::{Error, Result};
 
@@ -50,6 +50,7 @@ impl<'a, A: Architecture> Trial<'a, A> {
 
     /// The trained model: loaded, continued from its checkpoint, or trained afresh.
     pub fn model(&self, observer: &mut dyn Observer) -> Result<Extractor<A>> {
+        let _lock = Lock::new(&self.folder)?;
         if Manifest::Model.exists(&self.folder) {
             return Extractor::load(&self.folder, self.device);
         }
