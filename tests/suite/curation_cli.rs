@@ -8,7 +8,7 @@ use tempfile::{TempDir, tempdir};
 use ugre::infer::Query;
 
 use crate::cli::{TRAIN, assert_fails, json_lines, ugre, workspace};
-use crate::fixtures::{MODEL, WORLD};
+use crate::fixtures::{MODEL, WORLD, contents};
 
 #[track_caller]
 fn printed(folder: &TempDir, arguments: &str) -> String {
@@ -47,6 +47,31 @@ fn wrong_options_are_usage_errors() {
         ("check", "--kg"),
     ] {
         assert_fails(ugre(&folder, arguments).assert(), 2, words);
+    }
+}
+
+#[test]
+fn no_command_writes_over_what_it_reads() {
+    let folder = workspace();
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir(path("mine")).unwrap();
+    fs::copy(path("kg.tsv"), path("mine/kg.tsv")).unwrap();
+    fs::write(path("mine/judged.jsonl"), r#"{"head":"a","relation":"r","tail":"b","verdict":"accepted"}"#).unwrap();
+    let before = [contents(&path("mine")), contents(&path("model"))];
+    for arguments in [
+        "discover model --decisions mine/judged.jsonl --out model/../mine/judged.jsonl",
+        "discover model --decisions mine --report mine/judged.jsonl",
+        "discover model --kg mine --out mine/kg.tsv",
+        "discover model --out mine/new.tsv --report mine/new.tsv",
+        "extract model mine/kg.tsv --out mine/kg.tsv",
+        "eval model mine/kg.tsv --report mine/kg.tsv",
+        "export model --out model/model.json",
+    ] {
+        assert_fails(ugre(&folder, arguments).assert(), 2, "which this command also uses");
+    }
+    assert!([contents(&path("mine")), contents(&path("model"))] == before);
+    for _ in 0..2 {
+        printed(&folder, "discover model --top 1 --out model/found.tsv");
     }
 }
 

@@ -1,6 +1,7 @@
 //! The options that name input files and say how to read them.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -20,7 +21,8 @@ pub struct InputArgs {
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     pub names: Vec<PathBuf>,
     /// The corpus's format [default: by each file's first lines and extension]
-    #[arg(long, value_parser = format(), ignore_case = true, help_heading = HEADING)]
+    #[arg(long, ignore_case = true, help_heading = HEADING)]
+    #[arg(value_parser = one_of::<Format>(Format::ALL.iter().map(|format| format.name())))]
     format: Option<Format>,
     /// The KG's columns: an order (head,tail,relation), or the header's names for head, relation and tail.
     /// Once, or once for each --kg
@@ -68,8 +70,11 @@ impl InputArgs {
     }
 }
 
-fn format() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name())).try_map(|name| name.parse::<Format>())
+/// Parses a value that has one of these names.
+pub fn one_of<T: FromStr<Err = ugre::Error> + Clone + Send + Sync + 'static>(
+    names: impl IntoIterator<Item = &'static str>,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 fn two_sides(text: &str) -> Result<(String, String), &'static str> {

@@ -1,6 +1,7 @@
 //! The `ugre` command: arguments and printing.
 
 mod check;
+mod clobber;
 mod demo;
 mod devices;
 mod discover;
@@ -18,7 +19,7 @@ mod train;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::{Failure, Output, note};
 
 /// Finds the facts that a knowledge graph lacks, with the sentences and paths behind each.
@@ -67,7 +68,8 @@ enum Command {
     },
 }
 
-fn run(cli: Cli) -> Result<(), Failure> {
+fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
+    clobber::refuse(matches)?;
     let (device, mut out) = (devices::open(&cli.device)?, Output::new(cli.json));
     match cli.command {
         Command::Demo(demo) => demo.run(&device, &mut out),
@@ -93,13 +95,14 @@ fn run(cli: Cli) -> Result<(), Failure> {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(cli.threads.unwrap_or(0).into())
         .stack_size(16 << 20)
         .build_global();
-    match pool.map_err(|cause| Failure::Output(std::io::Error::other(cause))).and_then(|()| rayon::scope(|_| run(cli)))
-    {
+    let pool = pool.map_err(|cause| Failure::Output(std::io::Error::other(cause)));
+    match pool.and_then(|()| rayon::scope(|_| run(cli, &matches))) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has seen enough, as `head` does.
         Err(Failure::Output(cause)) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

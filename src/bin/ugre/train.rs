@@ -1,37 +1,29 @@
 //! `ugre train`.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 use ugre::burn::prelude::Device;
 use ugre::data::Seed;
 use ugre::pipeline::{Departure, Existing, Job, Preset, Recipe, Variant};
 use ugre::train::Optimizer;
 
-use crate::inputs::InputArgs;
+use crate::inputs::{InputArgs, one_of};
 use crate::output::{Failure, Output, note};
 use crate::progress::{Progress, catch_interrupts};
-
-pub fn one_of<T: FromStr<Err = ugre::Error> + Clone + Send + Sync + 'static>(
-    names: &'static [&str],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).try_map(|name| name.parse())
-}
 
 /// The model and its training.
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
 pub struct RecipeArgs {
     /// The model to train
-    #[arg(long, default_value_t = Recipe::default().variant, value_parser = one_of::<Variant>(Variant::NAMES))]
+    #[arg(long, default_value_t = Recipe::default().variant, value_parser = one_of::<Variant>(Variant::NAMES.to_vec()))]
     variant: Variant,
     /// The paper's settings for one of its datasets
-    #[arg(long, value_parser = one_of::<Preset>(Preset::NAMES))]
+    #[arg(long, value_parser = one_of::<Preset>(Preset::NAMES.to_vec()))]
     preset: Option<Preset>,
     /// Follow the authors' code where it departs from their paper
-    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = one_of::<Departure>(Departure::NAMES))]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = one_of::<Departure>(Departure::NAMES.to_vec()))]
     departures: Vec<Departure>,
     /// The optimiser [default: adam; sgd with a preset]
     #[arg(long, value_parser = PossibleValuesParser::new(["sgd", "adam"]).map(|name| if name == "sgd" { Optimizer::Sgd } else { Optimizer::Adam }))]
