@@ -2,161 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::HashSet;
-use rayon::prelude::*;
-
-use super::{Finding, Shard};
-use crate::bag::{Stored, fact_key};
-use crate::data::{Fact, Linker, Pair, builders};
-use crate::graph::{EntityId, Graph, Signatures};
+use super::shortlist::Shortlist;
+use super::{Finding, Query};
+use crate::Result;
+use crate::bag::Stored;
+use crate::data::{Linker, Pair};
+use crate::graph::{EntityId, Graph};
 use crate::model::Architecture;
 use crate::store::Extractor;
-use crate::{Error, Result};
 
 /// The most entities with which a named one is paired by paths alone.
 const PATH_ONLY: usize = 5000;
-
-/// Which facts to look for.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Query {
-    /// The most facts to return (100).
-    pub top: usize,
-    /// The lowest score to return (0).
-    pub min_score: f64,
-    /// Only these relations; empty for all.
-    pub relations: Vec<String>,
-    /// Only facts about one of these entities, by id or name; empty for all. They are also paired
-    /// with entities that share no sentence with them but lie two hops away.
-    pub entities: Vec<String>,
-    /// Facts that have been accepted or rejected, and so are not returned.
-    pub judged: Vec<Fact>,
-    /// The share of the pairs to look through (all).
-    pub shard: Shard,
-    /// The most pieces of evidence for a fact, besides its best sentence (10).
-    pub evidence: usize,
-}
-
-impl Default for Query {
-    fn default() -> Self {
-        Self {
-            top: 100,
-            min_score: 0.0,
-            relations: Vec::new(),
-            entities: Vec::new(),
-            judged: Vec::new(),
-            shard: Shard::default(),
-            evidence: 10,
-        }
-    }
-}
-
-impl Query {
-    builders! {
-        with_top: top: usize,
-        with_min_score: min_score: f64,
-        with_relations: relations: Vec<String>,
-        with_entities: entities: Vec<String>,
-        with_judged: judged: Vec<Fact>,
-        with_shard: shard: Shard,
-        with_evidence: evidence: usize,
-    }
-}
-
-/// A scored fact: its ends, and its relation's place among the model's.
-#[derive(Clone, Copy)]
-struct Candidate {
-    score: f64,
-    ends: [EntityId; 2],
-    column: usize,
-}
-
-/// The best candidates so far that a query allows.
-struct Shortlist<'a, A: Architecture> {
-    extractor: &'a Extractor<A>,
-    query: &'a Query,
-    signatures: &'a Signatures,
-    columns: Vec<usize>,
-    judged: HashSet<u64>,
-    /// Whether facts that the graph has are left out.
-    new_only: bool,
-    best: Vec<Candidate>,
-}
-
-impl<'a, A: Architecture> Shortlist<'a, A> {
-    fn new(extractor: &'a Extractor<A>, query: &'a Query, new_only: bool) -> Result<Self> {
-        Error::unless_within("the lowest score", query.min_score, 0.0..=1.0)?;
-        let relations = extractor.relations();
-        let named = query.relations.iter().map(|name| extractor.resolve_relation(name)).collect::<Result<Vec<_>>>()?;
-        let columns = (0..relations.len()).filter(|column| named.is_empty() || named.contains(column));
-        let judged = query.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
-        let judged = judged.chain(extractor.parts.seen.judged.iter().copied()).collect();
-        let signatures = extractor.parts.signatures.get_or_init(|| Signatures::new(extractor.graph(), relations));
-        Ok(Self { extractor, query, signatures, columns: columns.collect(), judged, new_only, best: Vec::new() })
-    }
-
-    /// Whether the pair could give a fact that the query wants.
-    fn admits_any(&self, [head, tail]: [EntityId; 2]) -> bool {
-        let (graph, signatures) = (self.extractor.graph(), self.signatures);
-        let fits = |&column: &usize| {
-            signatures.admits(head, column, tail) || (!self.new_only && signatures.holds(head, column, tail))
-        };
-        self.query.shard.contains(graph.entity_id(head), graph.entity_id(tail)) && self.columns.iter().any(fits)
-    }
-
-    /// Scores `pairs`, whose entities are `ends`. A pair's two orders are next to each other.
-    fn consider(&mut self, ends: &[[EntityId; 2]], pairs: &[Pair], stored: Stored) -> Result<()> {
-        let (predictions, signatures) = (self.extractor.predict_with(pairs, stored)?, self.signatures);
-        let full = self.best.last().filter(|_| self.best.len() == self.query.top);
-        let floor = full.map_or(self.query.min_score, |worst| worst.score);
-        for (index, (&[head, tail], pair)) in ends.iter().zip(pairs).enumerate() {
-            let support = predictions.support[index];
-            let reverse =
-                [index.wrapping_sub(1), index + 1].into_iter().find(|&other| ends.get(other) == Some(&[tail, head]));
-            for &column in self.columns.iter().filter(|_| support.sentences + support.paths > 0) {
-                let score = predictions.of(index)[column];
-                let likelier_reversed = || {
-                    reverse.is_some_and(|other| {
-                        signatures.admits(tail, column, head) && predictions.of(other)[column] > score
-                    })
-                };
-                let reversed =
-                    || signatures.is_one_way(column) && (signatures.holds(tail, column, head) || likelier_reversed());
-                let judged = || self.judged.contains(&fact_key(&pair.head, &predictions.relations[column], &pair.tail));
-                let wanted = || match signatures.holds(head, column, tail) {
-                    true => !self.new_only,
-                    false => signatures.admits(head, column, tail) && !reversed() && !judged(),
-                };
-                if score >= floor && wanted() {
-                    self.best.push(Candidate { score, ends: [head, tail], column });
-                }
-            }
-        }
-        self.best
-            .par_sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then((a.ends, a.column).cmp(&(b.ends, b.column))));
-        self.best.truncate(self.query.top);
-        Ok(())
-    }
-
-    fn findings(self, pair: impl Fn([EntityId; 2]) -> Pair, stored: Stored) -> Result<Vec<Finding>> {
-        let mut by_pair = BTreeMap::<[EntityId; 2], Vec<usize>>::new();
-        self.best
-            .iter()
-            .enumerate()
-            .for_each(|(rank, candidate)| by_pair.entry(candidate.ends).or_default().push(rank));
-        let (pairs, ranks): (Vec<Pair>, Vec<Vec<usize>>) =
-            by_pair.into_iter().map(|(ends, ranks)| (pair(ends), ranks)).unzip();
-        let bags = self.extractor.parts.bags(&pairs, stored)?;
-        let explain = |(index, ranks): (usize, &Vec<usize>)| {
-            let columns: Vec<usize> = ranks.iter().map(|&rank| self.best[rank].column).collect();
-            self.extractor.findings(&bags, index, &pairs[index], &columns, self.query.evidence)
-        };
-        let found: Vec<Vec<Finding>> = ranks.par_iter().enumerate().map(explain).collect::<Result<_>>()?;
-        let mut ranked: Vec<(&usize, Finding)> = ranks.iter().flatten().zip(found.into_iter().flatten()).collect();
-        ranked.sort_unstable_by_key(|(rank, _)| *rank);
-        Ok(ranked.into_iter().map(|(_, finding)| finding).collect())
-    }
-}
 
 impl<A: Architecture> Extractor<A> {
     /// The likeliest facts that the knowledge graph lacks, among pairs that share a sentence, best first.
@@ -238,6 +94,7 @@ fn partners(graph: &Graph, entity: EntityId) -> Vec<EntityId> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::Fact;
 
     #[test]
     fn a_hubs_neighbours_do_not_crowd_out_the_entities_beyond_them() {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bag::Bag;
 use crate::data::{Fact, PathKind};
-use crate::graph::{Edge, Graph, Hop};
+use crate::graph::{Edge, Hop};
 
 /// A candidate fact with its score and the evidence for it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -101,12 +101,11 @@ impl Step {
         self.fact.as_ref().is_some_and(|fact| fact.head != self.from)
     }
 
-    /// Spells out one of `bag`'s hops. Entities are named as in `names` where it has them.
-    pub fn new(bag: Bag, hop: Hop, names: &Graph) -> Self {
+    /// Spells out one of `bag`'s hops.
+    pub fn new(bag: Bag, hop: Hop) -> Self {
         let (graph, hop) = bag.locate(hop);
         let [from, to] = graph.hop_ends(hop).map(|entity| graph.entity_id(entity));
-        let name =
-            |id: &str| if names.entity(id).is_some() { names.readable(id) } else { graph.readable(id) }.to_owned();
+        let name = |id| bag.readable(id).to_owned();
         let step =
             Self { from: from.into(), to: to.into(), from_name: name(from), to_name: name(to), ..Self::default() };
         match graph.edge(hop) {

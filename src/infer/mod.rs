@@ -5,14 +5,16 @@ mod evaluate;
 mod evidence;
 mod explain;
 mod predict;
+mod query;
 mod scorer;
 mod shard;
+mod shortlist;
 
-pub use discover::Query;
 pub(crate) use evaluate::Gold;
 pub use evaluate::{Evaluation, Overlap};
 pub use evidence::{Finding, Piece, Step};
 pub use explain::{Attention, Explanation};
 pub use predict::{Prediction, Predictions, Support};
+pub use query::Query;
 pub(crate) use scorer::Scorer;
 pub use shard::Shard;

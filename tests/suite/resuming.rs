@@ -6,7 +6,9 @@ use std::path::Path;
 use tempfile::tempdir;
 use ugre::bag::Dataset;
 use ugre::data::{Fact, PathKind, Seed};
+use ugre::formats::Inputs;
 use ugre::graph::Graph;
+use ugre::pipeline::{Existing, Job};
 use ugre::train::{Event, Optimizer, Rates, Stage};
 use ugre::{Curriculum, Error, Extractor};
 
@@ -113,4 +115,24 @@ fn weights_that_overflow_in_the_last_step_are_refused_with_no_checkpoint_or_vali
     let curriculum = Curriculum::plain(1).with_optimizer(Optimizer::Sgd).with_rates(Some(rates)).with_batch(1000);
     let dataset = Dataset::new(DATASET.graph.clone(), WORLD.train.clone(), Vec::new());
     assert_refused(curriculum.train(&recipe().architecture(), &dataset, &cpu(), &mut ()), "lower learning rate");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_second_run_is_kept_out_of_a_folder_in_training() {
+    let files = tempdir().unwrap();
+    WORLD.write(&files).unwrap();
+    let path = |name: &str| files.path().join(name);
+    let job = Job::new(Inputs::new(path("kg.tsv"), path("corpus.jsonl"))).with_recipe(recipe());
+    let (job, mut tries) = (job.with_existing(Existing::Overwrite), 0);
+    let mut intrude = |event: Event| {
+        if let Event::Epoch(_) = event {
+            assert_refused(job.run(path("model"), &cpu(), &mut ()), "in use by another training run");
+            tries += 1;
+        }
+        ControlFlow::Continue(())
+    };
+    job.run(path("model"), &cpu(), &mut intrude).unwrap();
+    assert!(tries > 0);
+    job.run(path("model"), &cpu(), &mut ()).unwrap();
 }

@@ -14,6 +14,7 @@ use ugre::{Error, Extractor};
 use crate::fixtures::{
     DATASET, MODEL, WORLD, assert_close, assert_refused, contents, cpu, devices, recipe, scores, seeded, train,
 };
+use crate::forgery::{EDIT, ask_forged_model, resume_forged_checkpoint};
 use crate::weights::weights;
 
 fn saved() -> TempDir {
@@ -169,6 +170,23 @@ fn a_damaged_file_is_named_and_never_gives_other_scores() {
             Err(error) => prop_assert!(matches!(&error, Error::Store { path: named, .. } if *named == path), "{error}"),
         }
     });
+}
+
+#[test]
+fn forged_models_and_checkpoints_work_or_are_refused() {
+    let folder = tempdir().unwrap();
+    for open in [ask_forged_model, resume_forged_checkpoint] {
+        // A script too short for an edit chooses a model and leaves it whole.
+        [&[][..], &[0]].into_iter().for_each(|script| open(script, folder.path()).unwrap());
+        let refused = std::cell::Cell::new(0);
+        proptest!(seeded(300), |(script in prop::collection::vec(any::<u8>(), EDIT..3 * EDIT))| {
+            if let Err(error) = open(&script, folder.path()) {
+                prop_assert!(!error.to_string().contains(char::is_control), "{error}");
+                refused.set(refused.get() + 1);
+            }
+        });
+        assert!((30..280).contains(&refused.get()), "{refused:?} of 300");
+    }
 }
 
 /// The fixtures are never written again: each holds a model and the scores that it gave when it was saved.

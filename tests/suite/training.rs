@@ -190,3 +190,16 @@ fn data_and_settings_that_cannot_serve_are_refused() {
     assert_refused(attempt(recipe().with_filters(Some(0)), &DATASET), "filters");
     assert_refused(attempt(recipe().with_learning_rate(Some(f32::NAN)), &DATASET), "learning rate");
 }
+
+#[test]
+fn a_member_scores_the_models_batch_as_predict_does() {
+    use ugre::model::{Pass, RelationModel};
+    let (pairs, member) = (&WORLD.test[..5], &MODEL.members()[0]);
+    let logits = member.forward(&MODEL.batch(&MODEL.bags(pairs).unwrap()), &Pass::inference()).logits;
+    let (logits, relations) = (logits.into_data().try_into_vec_as::<f32>().unwrap(), MODEL.relations().len());
+    let mut scores = vec![0.0; pairs.len() * relations];
+    for (logits, scores) in logits.chunks(relations + 1).zip(scores.chunks_mut(relations)) {
+        member.probabilities(logits, scores);
+    }
+    assert_eq!(scores, MODEL.predict(pairs).unwrap().scores);
+}

@@ -59,15 +59,15 @@ impl CaseStudy {
             study.cases.extend(raised.max_by(|a, b| rise(&a.1).total_cmp(&rise(&b.1))).map(|(path, attention)| {
                 Case {
                     fact: [
-                        bags.readable(&pair.head),
+                        bags.get(index).readable(&pair.head),
                         graph.readable(&full.relations()[column]),
-                        bags.readable(&pair.tail),
+                        bags.get(index).readable(&pair.tail),
                     ]
                     .map(Into::into),
                     scores: scores.map(|scores| scores[column]),
                     attention,
                     kind: path.kind(),
-                    hops: path.hops().iter().map(|&hop| Step::new(bags.get(index), hop, graph)).collect(),
+                    hops: path.hops().iter().map(|&hop| Step::new(bags.get(index), hop)).collect(),
                 }
             }));
         }
