@@ -106,25 +106,31 @@ fn adapter(index: usize) -> Result<Device> {
     }
 }
 
+/// The most floats in a matrix on `device`, if there is a limit. A little is kept back for the kernels' partial sums.
+pub(crate) fn room(device: &Device) -> Option<usize> {
+    wgpu::buffer_limit(device).map(|bytes| (bytes.min(u32::MAX.into()) as usize) / size_of::<f32>() / 64 * 63)
+}
+
+/// Refuses `what`, which takes this many floats, where there is less room.
+pub(crate) fn require_fit(what: &str, floats: usize, room: Option<usize>) -> Result<()> {
+    let Some(room) = room.filter(|&room| floats > room) else { return Ok(()) };
+    let (needed, held) = (floats.div_ceil(1 << 18), room >> 18);
+    Err(Error::Device(format!(
+        "{what} takes {needed} MiB, but a buffer on this adapter holds at most {held}; use the cpu device"
+    )))
+}
+
 /// Refuses a model with a parameter that no buffer of `device` can hold, before any is allocated.
 pub(crate) fn require_room<M: Module>(model: M, device: &Device) -> Result<M> {
-    struct Largest(u64);
+    struct Largest(usize);
     impl ModuleVisitor for Largest {
         fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-            self.0 = self.0.max((param.lazy_shape().num_elements() * size_of::<f32>()) as u64);
+            self.0 = self.0.max(param.lazy_shape().num_elements());
         }
     }
-    let Some(limit) = wgpu::buffer_limit(device) else { return Ok(model) };
     let mut largest = Largest(0);
     model.visit(&mut largest);
-    if largest.0 <= limit {
-        return Ok(model);
-    }
-    Err(Error::Device(format!(
-        "the model's largest table takes {} MiB, but a buffer on this adapter holds at most {}; use the cpu device",
-        largest.0.div_ceil(1 << 20),
-        limit >> 20
-    )))
+    require_fit("the model's largest table", largest.0, room(device)).map(|()| model)
 }
 
 /// A build without wgpu has no adapters.

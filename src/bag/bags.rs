@@ -6,67 +6,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::own::Own;
-use super::{Feature, Featurizer, PairView};
+use super::{Feature, Featurizer, Needs, PairView};
 use crate::Result;
-use crate::data::{Pair, PathKind, Ragged, Seed, builders};
+use crate::data::{Pair, PathKind, Ragged, Seed};
 use crate::graph::{Edge, EntityId, Graph, Hop, Path, PathSearch, Searcher};
-
-/// What a model wants in its batches.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Needs {
-    /// The kinds of path that it reads (all).
-    pub kinds: Vec<PathKind>,
-    /// Whether it reads the tokens of sentences and paths (yes), rather than features alone.
-    pub tokens: bool,
-    /// Whether each entity has a row of its own (yes). If not, all entities of a mention type share one.
-    pub entity_rows: bool,
-    /// Whether a pair with several relations gives a training example for each (yes), or one with them all.
-    pub example_per_relation: bool,
-    /// Facts of the knowledge graph drawn for each bag of a training step (4).
-    pub facts_per_bag: usize,
-    /// Whether each path's distinct tokens are counted (yes).
-    pub complexity: bool,
-}
-
-impl Default for Needs {
-    fn default() -> Self {
-        Self {
-            kinds: PathKind::ALL.into(),
-            tokens: true,
-            entity_rows: true,
-            example_per_relation: true,
-            facts_per_bag: 4,
-            complexity: true,
-        }
-    }
-}
-
-impl Needs {
-    builders! {
-        with_kinds: kinds: Vec<PathKind>,
-        with_tokens: tokens: bool,
-        with_entity_rows: entity_rows: bool,
-        with_example_per_relation: example_per_relation: bool,
-        with_facts_per_bag: facts_per_bag: usize,
-        with_complexity: complexity: bool,
-    }
-
-    /// The kinds of path that bear on a score. Counted features come from the routes that paths take,
-    /// so for a model that has them every path is evidence, even if none is encoded.
-    pub(crate) fn evidence(&self, has_features: bool) -> &[PathKind] {
-        if has_features { &PathKind::ALL } else { &self.kinds }
-    }
-
-    /// `search`, without the search for paths if none are evidence.
-    pub(crate) fn search(&self, search: &PathSearch, has_features: bool) -> PathSearch {
-        search.clone().with_paths_per_kind(if self.evidence(has_features).is_empty() {
-            0
-        } else {
-            search.paths_per_kind
-        })
-    }
-}
 
 /// Which of the graph's evidence joins whatever a pair brings with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,6 +55,16 @@ impl<'a> Bag<'a> {
     /// The paths of these kinds, in order.
     pub(crate) fn paths_of(self, kinds: &[PathKind]) -> impl Iterator<Item = &'a Path> {
         self.paths.iter().filter(|path| kinds.contains(&path.kind()))
+    }
+
+    /// The hops of the sentences, then those of the paths of these kinds.
+    pub(super) fn hops_of(self, kinds: &[PathKind]) -> impl Iterator<Item = &'a Hop> {
+        self.sentences.iter().chain(self.paths_of(kinds).flat_map(Path::hops))
+    }
+
+    /// What people call an entity, whether the main graph has it or only a pair's own evidence.
+    pub(crate) fn readable(self, id: &'a str) -> &'a str {
+        self.graphs[usize::from(self.graphs[0].entity(id).is_none())].readable(id)
     }
 
     /// The graph that holds one of this bag's hops, and the hop's id there.
@@ -248,9 +201,13 @@ impl Bags {
         count
     }
 
-    /// What people call an entity, whether the main graph has it or only a pair's own evidence.
-    pub(crate) fn readable<'a>(&'a self, id: &'a str) -> &'a str {
-        self.graphs[usize::from(self.graphs[0].entity(id).is_none())].readable(id)
+    /// A hop along each edge whose tokens a model with these needs reads, in the order of the edges.
+    pub(super) fn hops_read(&self, needs: &Needs) -> impl Iterator<Item = Hop> {
+        let mut used = vec![false; (self.graphs[0].hop_count() + self.graphs[1].hop_count()) / 2];
+        for bag in self.iter().filter(|_| needs.tokens) {
+            bag.hops_of(&needs.kinds).for_each(|hop| used[hop.edge()] = true);
+        }
+        (0..used.len()).filter(move |&edge| used[edge]).map(|edge| Hop::new(edge, false))
     }
 
     fn entities(&self, index: usize) -> [Option<EntityId>; 2] {

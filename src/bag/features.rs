@@ -1,10 +1,13 @@
 //! Sparse features of a pair, for models that read more than sentences and paths.
 
 use std::fmt::Debug;
+use std::ops::Deref;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Bag;
+use super::pool::Origin;
+use crate::data::Ragged;
 use crate::graph::{EntityId, Graph, Hop};
 
 /// One entry of a sparse vector.
@@ -21,9 +24,45 @@ pub struct Feature {
 }
 
 impl Feature {
+    /// The words that a device holds of each: its key and its value.
+    pub(crate) const WORDS: usize = 2;
+
     /// A feature of the pair.
     pub fn new(key: u32, value: f32) -> Self {
         Self { key, value, slot: 0 }
+    }
+
+    pub(crate) fn words(entries: &Ragged<Self>) -> impl Iterator<Item = u32> {
+        entries.values().iter().flat_map(|entry| [entry.key, entry.value.to_bits()])
+    }
+}
+
+/// A sparse matrix, as each row's entries.
+#[derive(Clone, Debug, Default)]
+pub struct SparseRows {
+    pub(crate) entries: Ragged<Feature>,
+    #[cfg_attr(not(feature = "wgpu"), allow(dead_code, reason = "only the GPU kernels read it"))]
+    pub(crate) origin: Option<Origin>,
+}
+
+impl Deref for SparseRows {
+    type Target = Ragged<Feature>;
+
+    #[inline]
+    fn deref(&self) -> &Ragged<Feature> {
+        &self.entries
+    }
+}
+
+impl From<Ragged<Feature>> for SparseRows {
+    fn from(entries: Ragged<Feature>) -> Self {
+        Self { entries, origin: None }
+    }
+}
+
+impl<Row: IntoIterator<Item = Feature>> FromIterator<Row> for SparseRows {
+    fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
+        Ragged::from_iter(rows).into()
     }
 }
 

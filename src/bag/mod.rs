@@ -2,20 +2,25 @@
 
 mod bags;
 mod batch;
+mod batcher;
 mod dataset;
 mod distant;
 mod features;
+mod needs;
+mod numbering;
 mod own;
+pub(crate) mod pool;
 mod sequences;
 mod vocabulary;
 
-pub use bags::{Bag, Bags, Needs, Stored};
+pub use bags::{Bag, Bags, Stored};
 pub use batch::{Batch, Evidence, Facts, Features};
-pub(crate) use batch::{Batcher, Selection};
+pub(crate) use batcher::{Batcher, Selection};
 pub use dataset::Dataset;
 pub(crate) use dataset::{fact_key, pair_key};
 pub use distant::Supervision;
-pub use features::{Feature, Featurizer, PairView};
+pub use features::{Feature, Featurizer, PairView, SparseRows};
+pub use needs::Needs;
 pub use sequences::Sequences;
 pub(crate) use sequences::Span;
 pub use vocabulary::Vocabulary;

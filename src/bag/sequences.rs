@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::pool::Origin;
+
 /// Token sequences with no padding to a common length. A token is a row of the word vectors that
 /// are passed with them, and each sequence has two ends from which positions are measured.
 #[derive(Clone, Debug)]
@@ -11,6 +13,7 @@ pub struct Sequences {
     pub(crate) padded: Vec<u32>,
     pub(crate) spans: Vec<Span>,
     pub(crate) longest: usize,
+    pub(crate) origin: Option<Origin>,
 }
 
 /// Where a sequence lies in `padded`, and the places in it where its hop starts and ends.
@@ -22,6 +25,11 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.len
+    }
+
     /// The places that the `piece`-th of `pieces` maxima runs over: the whole sequence, or for three
     /// pieces up to the first end, between the ends, and from the second. Each end belongs to both
     /// of its pieces, so none is empty.
@@ -38,7 +46,7 @@ impl Span {
 
 impl Default for Sequences {
     fn default() -> Self {
-        Self { padded: vec![0; Self::GAP], spans: Vec::new(), longest: 0 }
+        Self { padded: vec![0; Self::GAP], spans: Vec::new(), longest: 0, origin: None }
     }
 }
 
@@ -50,6 +58,7 @@ impl Sequences {
     /// # Panics
     /// If an end is not a place in `tokens`, or there are 65,536 tokens or more.
     pub fn push(&mut self, tokens: &[u32], ends: [usize; 2]) {
+        self.origin = None;
         self.push_with(|padded| {
             padded.extend(tokens.iter().map(|token| token + 1));
             ends
@@ -81,8 +90,7 @@ impl Sequences {
     /// A sequence's tokens.
     #[inline]
     pub fn tokens(&self, sequence: usize) -> impl ExactSizeIterator<Item = u32> {
-        let span = self.spans[sequence];
-        self.padded[span.start..][..span.len].iter().map(|token| token - 1)
+        self.padded[self.spans[sequence].range()].iter().map(|token| token - 1)
     }
 
     /// The places in a sequence where its hop starts and ends.

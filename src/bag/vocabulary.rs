@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::bags::locate;
 use super::{Bags, Needs};
 use crate::data::{Array, Strings, WordVectors, columns};
-use crate::graph::{Edge, EntityId, Graph, Hop};
+use crate::graph::{Edge, EntityId, Graph};
 
 /// A word with fewer occurrences in the training evidence shares the unknown word's row, which training thereby learns.
 const MIN_WORD_COUNT: u32 = 2;
@@ -128,15 +128,10 @@ impl Vocabulary {
 /// How often each token of the two graphs occurs in what training reads, each sentence counted once.
 fn token_counts(bags: &Bags, needs: &Needs) -> [Vec<u32>; 2] {
     let graphs = &bags.graphs;
-    let mut used = vec![false; (graphs[0].hop_count() + graphs[1].hop_count()) / 2];
-    for bag in bags.iter().filter(|_| needs.tokens) {
-        let paths = bag.paths_of(&needs.kinds);
-        bag.sentences.iter().chain(paths.flat_map(|path| path.hops())).for_each(|hop| used[hop.edge()] = true);
-    }
     let mut counts = graphs.each_ref().map(|graph| vec![0u32; graph.token_count()]);
     let mut last_sentence = None;
-    for edge in (0..used.len()).filter(|&edge| used[edge]) {
-        let (side, hop) = locate(graphs, Hop::new(edge, false));
+    for hop in bags.hops_read(needs) {
+        let (side, hop) = locate(graphs, hop);
         let again = match graphs[side].edge(hop) {
             Edge::Text { sentence, .. } => last_sentence.replace((side, sentence)) == Some((side, sentence)),
             Edge::Fact(_) => false,

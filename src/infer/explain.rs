@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Finding, Piece, Step, Support};
+use super::{Finding, Piece, Scorer, Step, Support};
 use crate::bag::{Bags, Stored};
 use crate::data::Pair;
 use crate::graph::{Hop, Path};
@@ -57,12 +57,13 @@ impl<A: Architecture> Extractor<A> {
     /// The attention over each of `bags`, which come from [`bags`](Self::bags), as the mean of the members'.
     /// It is empty for a model that reads no tokens.
     pub fn attention(&self, bags: &Bags) -> Vec<Attention> {
-        let indices = Vec::from_iter(0..bags.len());
-        indices.par_chunks(256).flat_map_iter(|indices| self.attention_of(bags, indices, &self.members)).collect()
+        let (indices, scorer) = (Vec::from_iter(0..bags.len()), self.parts.scorer(bags));
+        let batches = indices.par_chunks(256).flat_map_iter(|indices| scorer.fitting(indices, |&index| index));
+        batches.flat_map_iter(|indices| Self::attention_of(&scorer, indices, &self.members)).collect()
     }
 
-    fn attention_of(&self, bags: &Bags, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
-        let scorer = self.parts.scorer(bags);
+    fn attention_of(scorer: &Scorer, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
+        let bags = scorer.batcher.bags;
         if !scorer.needs.tokens {
             return vec![Attention::default(); indices.len()];
         }
@@ -99,8 +100,8 @@ impl<A: Architecture> Extractor<A> {
         limit: usize,
     ) -> Result<Vec<Finding>> {
         let members = self.parts.judge(pair).map_or(&self.members[..], |judge| &self.members[judge..=judge]);
-        let attention =
-            (limit > 0).then(|| self.attention_of(bags, &[index], members).pop()).flatten().unwrap_or_default();
+        let attention = (limit > 0).then(|| Self::attention_of(&self.parts.scorer(bags), &[index], members).pop());
+        let attention = attention.flatten().unwrap_or_default();
         let bag = bags.get(index);
         let attended = |path: &Path| attention.paths.iter().find(|(other, _)| other == path).map(|&(_, weight)| weight);
         let sentences = bag
@@ -115,7 +116,7 @@ impl<A: Architecture> Extractor<A> {
             std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();
         let scores = self.score(&bags.without(index, &hidden, self.parts.featurizer.as_deref()), |_| pair)?;
         let (graph, width) = (self.graph(), self.relations().len());
-        let name = |id: &str| bags.readable(id).to_owned();
+        let name = |id| bag.readable(id).to_owned();
         let given = |piece: usize| pieces[piece].1.iter().all(|&hop| hop.0 as usize >= graph.hop_count());
         let finding = |&column: &usize| {
             let weight = |piece: usize| scores[column] - scores[(piece + 1) * width + column];
@@ -127,7 +128,7 @@ impl<A: Architecture> Extractor<A> {
             let kept = order.iter().enumerate().filter(|&(rank, &piece)| rank < limit || Some(piece) == sentence);
             let evidence = kept.map(|(_, &piece)| {
                 let (path_kind, hops, attention) = &pieces[piece];
-                let hops = hops.iter().map(|&hop| Step::new(bag, hop, graph)).collect();
+                let hops = hops.iter().map(|&hop| Step::new(bag, hop)).collect();
                 let kind = if path_kind.is_some() { "path" } else { "sentence" };
                 Piece {
                     kind,

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::bag::{Bags, Stored};
+use crate::bag::{Bags, Batch, Stored};
 use crate::data::Pair;
 use crate::model::Architecture;
 use crate::store::Extractor;
@@ -106,6 +106,12 @@ impl<A: Architecture> Extractor<A> {
     /// The evidence that [`predict`](Self::predict) reads for each of `pairs`.
     pub fn bags(&self, pairs: &[Pair]) -> Result<Bags> {
         self.parts.bags(pairs, self.parts.description.stored)
+    }
+
+    /// All of `bags`, which come from [`bags`](Self::bags), as the [`members`](Self::members) read them. It has no labels.
+    pub fn batch(&self, bags: &Bags) -> Batch {
+        let scorer = self.parts.scorer(bags);
+        scorer.batcher.batch(&Vec::from_iter(0..bags.len()), scorer.selection())
     }
 
     /// `[bags, relations]`, calibrated. `pair` gives each bag's pair.

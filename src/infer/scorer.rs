@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::bag::{Bags, Batcher, Needs, Selection, Stored, pair_key};
 use crate::data::{Pair, PathKind};
+use crate::device::require_fit;
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
 use crate::store::Parts;
@@ -18,7 +19,19 @@ impl<A: Architecture> Parts<A> {
     pub fn bags(&self, pairs: &[Pair], stored: Stored) -> Result<Bags> {
         let description = &self.description;
         let search = description.architecture.needs().search(&description.search, self.featurizer.is_some());
-        Ok(Bags::new(&self.graph, pairs, &search, stored, description.seed)?.with_features(self.featurizer.as_deref()))
+        let bags = Bags::new(&self.graph, pairs, &search, stored, description.seed)?;
+        self.require_fit(bags.with_features(self.featurizer.as_deref()), pairs)
+    }
+
+    /// Refuses the bags of `pairs` if one of them alone is too large for the device.
+    pub fn require_fit(&self, bags: Bags, pairs: &[Pair]) -> Result<Bags> {
+        let (needs, relations) = (self.description.architecture.needs(), self.description.relations.len());
+        let sizes = self.room.iter().flat_map(|_| 0..bags.len()).map(|at| (needs.floats(&bags, at, relations), at));
+        if let Some((floats, index)) = sizes.max() {
+            let Pair { head, tail, .. } = &pairs[index];
+            require_fit(&format!("the evidence of ({head:?}, {tail:?})"), floats, self.room)?;
+        }
+        Ok(bags)
     }
 
     /// The kinds of path that bear on a score.
@@ -36,6 +49,7 @@ impl<A: Architecture> Parts<A> {
                 self.description.relations.len(),
             ),
             needs: self.description.architecture.needs(),
+            room: self.room,
         }
     }
 
@@ -50,11 +64,28 @@ impl<A: Architecture> Parts<A> {
 pub(crate) struct Scorer<'a> {
     pub batcher: Batcher<'a>,
     pub needs: Needs,
+    room: Option<usize>,
 }
 
 impl Scorer<'_> {
     pub fn selection(&self) -> Selection<'_> {
         Selection { kinds: &self.needs.kinds, complexity: self.needs.complexity, tokens: self.needs.tokens }
+    }
+
+    /// `items` in as few runs as give batches that fit the device. `bag` gives each one's bag.
+    pub fn fitting<'i, T>(&self, items: &'i [T], bag: impl Fn(&T) -> usize) -> Vec<&'i [T]> {
+        let Some(room) = self.room else { return vec![items] };
+        let (mut runs, mut start, mut total) = (Vec::new(), 0, 0);
+        for (at, item) in items.iter().enumerate() {
+            let floats = self.needs.floats(self.batcher.bags, bag(item), self.batcher.relations);
+            if total + floats > room && at > start {
+                runs.push(&items[start..at]);
+                (start, total) = (at, 0);
+            }
+            total += floats;
+        }
+        runs.push(&items[start..]);
+        runs
     }
 
     /// `[bags, relations]`. A bag is scored by the member that `judge` names, or by the mean logits of all.
@@ -78,7 +109,8 @@ impl Scorer<'_> {
                 + bags.get(index).paths_of(&self.needs.kinds).count();
         }
         let score = |(judge, indices): &(Option<usize>, Vec<usize>)| {
-            self.batch(judge.map_or(members, |judge| &members[judge..=judge]), indices)
+            let members = judge.map_or(members, |judge| &members[judge..=judge]);
+            self.fitting(indices, |&index| index).into_iter().flat_map(|indices| self.batch(members, indices)).collect()
         };
         let mut probabilities = vec![0.0; bags.len() * relations];
         for batches in batches.chunks(32 * rayon::current_num_threads()) {

@@ -12,7 +12,7 @@ use super::{
 use crate::bag::{Batch, Featurizer, Needs};
 use crate::data::{PathKind, Seed, builders};
 use crate::graph::{Graph, MAX_HOPS};
-use crate::ops::{Activation, log_loss};
+use crate::ops::{Activation, Pooling, log_loss};
 use crate::{Error, Result};
 
 /// The width of the attention's queries, where there are encoders.
@@ -118,6 +118,8 @@ impl Architecture for BestConfig {
             example_per_relation: false,
             facts_per_bag: 0,
             complexity: false,
+            width: self.width.max(self.hidden).max(Pooling::Piecewise.pieces() * self.filters.unwrap_or(0)),
+            relation_width: self.shared.unwrap_or(1),
         }
     }
 

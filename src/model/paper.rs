@@ -97,7 +97,10 @@ impl Architecture for PaperConfig {
     }
 
     fn needs(&self) -> Needs {
-        Needs::default().with_kinds(self.kinds.clone()).with_complexity(self.ranking.is_some())
+        Needs::default()
+            .with_kinds(self.kinds.clone())
+            .with_complexity(self.ranking.is_some())
+            .with_width(self.filters.max(self.tables.width))
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use burn::prelude::*;
 
-use super::operation::{Operation, apply, indices, matrix, plain_maxima, plain_sums};
+use super::operation::{Operation, apply};
+use super::plain::{indices, matrix, plain_maxima, plain_sums};
 
 /// Items in consecutive bags, and the groups within each bag that attention runs over.
 #[derive(Clone, Debug)]

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::operation::{Operation, apply, indices, plain_maxima};
+use super::operation::{Operation, apply};
+use super::plain::{indices, plain_maxima};
 use crate::bag::Sequences;
 
 /// Which places a maximum runs over.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use burn::prelude::*;
 use burn::tensor::activation::{log_sigmoid, log_softmax};
 
-use super::operation::{Operation, apply, indices, matrix};
-use crate::data::Ragged;
+use super::operation::{Operation, apply};
+use super::plain::{indices, matrix};
+use crate::data::{Ragged, all_below};
 
 /// For each row, minus the log of the probability that a softmax of `scale * logits` gives its class.
 ///
@@ -23,13 +24,7 @@ pub fn cross_entropy(logits: Tensor<2>, scale: f32, classes: &[u32]) -> Tensor<2
 /// - logits: `[rows, columns]`
 /// - output: `[rows, 1]`
 pub fn log_loss(logits: Tensor<2>, labels: &Ragged<u32>) -> Tensor<2> {
-    let shape @ [rows, columns] = logits.dims();
-    let mut signs = vec![-1.0; rows * columns];
-    for (signs, labels) in signs.chunks_mut(columns).zip(labels.iter()) {
-        labels.iter().for_each(|&label| signs[label as usize] = 1.0);
-    }
-    let signs = matrix(signs, shape, &logits.device());
-    -log_sigmoid(logits * signs).sum_dim(1)
+    apply(LogLoss { labels: Arc::new(labels.clone()), columns: logits.dims()[1] }, [logits])
 }
 
 #[derive(Clone, Debug)]
@@ -40,15 +35,40 @@ pub(super) struct CrossEntropy {
 
 impl Operation<1> for CrossEntropy {
     fn shape(&self, [[rows, width]]: [[usize; 2]; 1]) -> [usize; 2] {
-        assert!(
-            rows == self.classes.len() && self.classes.iter().all(|&class| (class as usize) < width),
-            "a class for each row"
-        );
+        assert!(rows == self.classes.len() && all_below(&self.classes, width), "a class for each row");
         [rows, 1]
     }
 
     fn plain(&self, [logits]: [Tensor<2>; 1]) -> Tensor<2> {
         let classes = indices(self.classes.iter().map(|&class| class as usize), &logits.device());
         -log_softmax(logits * self.scale, 1).gather(1, classes.unsqueeze_dim(1))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct LogLoss {
+    pub labels: Arc<Ragged<u32>>,
+    columns: usize,
+}
+
+impl LogLoss {
+    /// For each column of a row, 1 where it holds and −1 where it does not.
+    pub fn signs(&self, row: usize) -> Vec<f32> {
+        let mut signs = vec![-1.0; self.columns];
+        self.labels[row].iter().for_each(|&label| signs[label as usize] = 1.0);
+        signs
+    }
+}
+
+impl Operation<1> for LogLoss {
+    fn shape(&self, [[rows, width]]: [[usize; 2]; 1]) -> [usize; 2] {
+        assert!(rows == self.labels.len() && all_below(self.labels.values(), width), "labels for each row");
+        [rows, 1]
+    }
+
+    fn plain(&self, [logits]: [Tensor<2>; 1]) -> Tensor<2> {
+        let signs = (0..self.labels.len()).flat_map(|row| self.signs(row)).collect();
+        let signs = matrix(signs, logits.dims(), &logits.device());
+        -log_sigmoid(logits * signs).sum_dim(1)
     }
 }

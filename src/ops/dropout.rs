@@ -2,7 +2,8 @@
 
 use burn::prelude::*;
 
-use super::operation::{Operation, apply, matrix};
+use super::operation::{Operation, apply};
+use super::plain::matrix;
 use crate::data::Seed;
 
 /// Zeroes each element with probability `rate`, and scales the rest to keep the mean. Which are

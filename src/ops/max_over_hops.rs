@@ -5,7 +5,8 @@ use std::sync::Arc;
 use burn::prelude::*;
 
 use super::Activation;
-use super::operation::{Operation, apply, indices, plain_maxima};
+use super::operation::{Operation, apply};
+use super::plain::{indices, plain_maxima};
 use crate::data::Ragged;
 
 /// For each item, the activation of the element-wise maximum over its hops of `hop + place`.
@@ -30,6 +31,16 @@ pub fn max_over_hops(
 pub(super) struct MaxOverHops {
     pub items: Arc<Ragged<u32>>,
     pub activation: Activation,
+}
+
+impl MaxOverHops {
+    /// Every item and place, in `rows` rows by what `row` makes of the hop there and the place.
+    pub fn uses(&self, rows: usize, row: impl Fn(usize, usize) -> usize + Copy) -> Ragged<[u32; 2]> {
+        let uses = (0u32..).zip(self.items.iter()).flat_map(|(item, hops)| {
+            (0u32..).zip(hops).map(move |(place, &hop)| (row(hop as usize, place as usize), [item, place]))
+        });
+        Ragged::grouped(rows, uses)
+    }
 }
 
 impl Operation<2> for MaxOverHops {

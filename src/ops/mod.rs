@@ -7,6 +7,8 @@
 
 mod activation;
 mod attention;
+#[cfg_attr(not(any(feature = "flex", feature = "ndarray")), allow(unused, reason = "no backend may have kernels"))]
+mod autodiff;
 mod conv_max;
 #[cfg_attr(
     not(any(feature = "flex", feature = "ndarray")),
@@ -22,6 +24,7 @@ mod linear;
 mod max_over_hops;
 #[cfg_attr(not(any(feature = "flex", feature = "ndarray")), allow(unused, reason = "no backend has CPU kernels"))]
 mod operation;
+mod plain;
 mod rows;
 mod sparse_sums;
 #[cfg(test)]
@@ -36,6 +39,6 @@ pub use dropout::dropout;
 pub use linear::linear;
 pub use max_over_hops::max_over_hops;
 pub use operation::plainly;
-pub(crate) use operation::{floats, matrix};
+pub(crate) use plain::{floats, matrix};
 pub(crate) use rows::{Gradient, Rule, gather_rows, update};
 pub use sparse_sums::sparse_sums;

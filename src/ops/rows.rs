@@ -1,12 +1,17 @@
 //! Reading and updating only the rows of a table that a batch uses.
 
+use std::sync::Arc;
+
 use burn::prelude::*;
 use burn::tensor::IndexingUpdateOp;
 
-use super::cpu;
 #[cfg(feature = "wgpu")]
 use super::gpu;
-use super::operation::{Route, indices, plain_sums};
+use super::operation::Route;
+use super::plain::indices;
+use super::{cpu, sparse_sums};
+use crate::bag::Feature;
+use crate::data::Ragged;
 
 /// The rows of `table` that `rows` names.
 pub(crate) fn gather_rows(table: Tensor<2>, rows: &[u32]) -> Tensor<2> {
@@ -24,9 +29,12 @@ pub(crate) fn gather_rows(table: Tensor<2>, rows: &[u32]) -> Tensor<2> {
 #[allow(clippy::large_enum_variant, reason = "one is made for each parameter and used at once")]
 pub(crate) enum Gradient {
     Dense(Tensor<2>),
-    /// For each lookup, its rows and their gradients. A row may occur any number of times.
-    Rows(Vec<(Vec<u32>, Tensor<2>)>),
+    /// A row may occur any number of times.
+    Rows(Vec<Lookup>),
 }
+
+/// Some rows of a table, and their gradients.
+type Lookup = (Vec<u32>, Tensor<2>);
 
 /// One step of an optimiser: Adam where there are moments, else SGD.
 #[derive(Clone, Copy, Debug)]
@@ -52,19 +60,21 @@ pub(crate) fn update(values: Tensor<2>, moments: Moments, gradient: Gradient, ru
     }
     #[cfg(feature = "wgpu")]
     if gpu::serves(&values) {
+        let cells = |(_, gradient): &Lookup| gradient.shape().num_elements();
+        let gradient = match gradient {
+            // The kernel joins the lookups in one buffer.
+            Gradient::Rows(lookups) if lookups.iter().map(cells).sum::<usize>() > gpu::SCRATCH => {
+                Gradient::Rows(vec![merged(lookups)])
+            }
+            gradient => gradient,
+        };
         return gpu::update(values, moments, gradient, rule);
     }
     let lookups = match gradient {
         Gradient::Dense(gradient) => return plain_step(values, moments, gradient, rule),
         Gradient::Rows(lookups) => lookups,
     };
-    let all: Vec<u32> = lookups.iter().flat_map(|(rows, _)| rows).copied().collect();
-    let mut distinct = all.clone();
-    distinct.sort_unstable();
-    distinct.dedup();
-    let places = all.iter().map(|row| distinct.partition_point(|other| other < row));
-    let gradient =
-        plain_sums(Tensor::cat(lookups.into_iter().map(|(_, gradient)| gradient).collect(), 0), places, distinct.len());
+    let (distinct, gradient) = merged(lookups);
     let rows = indices(distinct.iter().map(|&row| row as usize), &values.device());
     let read = |table: &Tensor<2>| table.clone().select(0, rows.clone());
     let write = |table: Tensor<2>, new: Tensor<2>| {
@@ -77,6 +87,20 @@ pub(crate) fn update(values: Tensor<2>, moments: Moments, gradient: Gradient, ru
         .zip(new_moments)
         .map(|([mean, square], [new_mean, new_square])| [write(mean, new_mean), write(square, new_square)]);
     (write(values, new_values), moments)
+}
+
+/// The lookups as one, in which each row occurs once.
+fn merged(lookups: Vec<Lookup>) -> Lookup {
+    let mut distinct: Vec<u32> = lookups.iter().flat_map(|(rows, _)| rows).copied().collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let sums = lookups.into_iter().map(|(rows, gradient)| {
+        let places = rows.iter().map(|row| distinct.partition_point(|other| other < row));
+        let uses = Ragged::grouped(distinct.len(), places.zip((0..).map(|at| Feature::new(at, 1.0))));
+        sparse_sums(gradient, &Arc::new(uses.into()))
+    });
+    let gradient = sums.reduce(|total, sums| total + sums).expect("a table with a gradient was read");
+    (distinct, gradient)
 }
 
 fn plain_step(values: Tensor<2>, moments: Moments, gradient: Tensor<2>, rule: Rule) -> (Tensor<2>, Moments) {

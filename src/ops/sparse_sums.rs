@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use burn::prelude::*;
 
-use super::operation::{Operation, apply, indices, matrix, plain_sums};
-use crate::bag::Feature;
-use crate::data::Ragged;
+use super::operation::{Operation, apply};
+use super::plain::{indices, matrix, plain_sums};
+use crate::bag::SparseRows;
 
 /// For each row of `features`, the sum of each feature's value times the row of `vectors` that its key names.
 ///
 /// # Shapes
 /// - vectors: `[keys, width]`
 /// - output: `[rows, width]`
-pub fn sparse_sums(vectors: Tensor<2>, features: &Arc<Ragged<Feature>>) -> Tensor<2> {
+pub fn sparse_sums(vectors: Tensor<2>, features: &Arc<SparseRows>) -> Tensor<2> {
     if features.values().is_empty() {
         return Tensor::zeros([features.len(), vectors.dims()[1]], &vectors.device());
     }
@@ -21,18 +21,7 @@ pub fn sparse_sums(vectors: Tensor<2>, features: &Arc<Ragged<Feature>>) -> Tenso
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct SparseSums(pub Arc<Ragged<Feature>>);
-
-impl SparseSums {
-    /// The same matrix by column: for each of `keys`, the rows that use it.
-    pub fn transposed(&self, keys: usize) -> Ragged<Feature> {
-        let rows = (0..).zip(self.0.iter());
-        Ragged::grouped(
-            keys,
-            rows.flat_map(|(key, row)| row.iter().map(move |entry| (entry.key as usize, Feature { key, ..*entry }))),
-        )
-    }
-}
+pub(super) struct SparseSums(pub Arc<SparseRows>);
 
 impl Operation<1> for SparseSums {
     fn shape(&self, [vectors]: [[usize; 2]; 1]) -> [usize; 2] {

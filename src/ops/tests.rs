@@ -11,7 +11,7 @@ use super::*;
 use crate::bag::{Feature, Sequences};
 use crate::data::{Ragged, Seed};
 
-const ACTIVATIONS: [Activation; 3] = [Activation::Tanh, Activation::Relu, Activation::Identity];
+pub(super) const ACTIVATIONS: [Activation; 3] = [Activation::Tanh, Activation::Relu, Activation::Identity];
 
 fn instruction_sets() -> Vec<Arch> {
     #[cfg(target_arch = "x86_64")]
@@ -33,14 +33,14 @@ fn on_each_instruction_set(mut check: impl FnMut(Arch)) {
     cpu::FORCED.set(None);
 }
 
-fn random(shape: [usize; 2], seed: Seed, device: &Device) -> Tensor<2> {
+pub(super) fn random(shape: [usize; 2], seed: Seed, device: &Device) -> Tensor<2> {
     let mut rng = seed.rng();
     matrix((0..shape[0] * shape[1]).map(|_| rng.random_range(-1.0..1.0)).collect(), shape, device)
 }
 
 /// The tolerance follows the largest value, since a sum's rounding follows its terms and not its result.
 #[track_caller]
-fn assert_close(got: &[f32], expected: &[f32], what: &str) {
+pub(super) fn assert_close(got: &[f32], expected: &[f32], what: &str) {
     assert_eq!(got.len(), expected.len(), "{what}");
     let tolerance = 5e-5 * expected.iter().fold(1e-2, |peak, value| value.abs().max(peak));
     for (at, (got, expected)) in got.iter().zip(expected).enumerate() {
@@ -210,6 +210,18 @@ fn cross_entropy_matches_at_either_sign_and_at_large_scales() {
     }
 }
 
+/// Rows with no label, with one, and with several.
+pub(super) fn labels(rows: usize, width: usize) -> Ragged<u32> {
+    (0..rows).map(|row| (0..row % 4).map(move |at| ((row * 7 + at * 3) % width) as u32)).collect()
+}
+
+#[test]
+fn log_loss_matches_also_where_powers_would_overflow() {
+    for (rows, width, scale) in [(1, 1, 1.0), (21, 53, 3.0), (9, 5, 200.0)] {
+        assert_matches_definition([[rows, width]], |[logits]| log_loss(logits * scale, &labels(rows, width)));
+    }
+}
+
 #[test]
 fn dropout_matches() {
     assert_matches_definition([[13, 37]], |[input]| dropout(input, 0.3, Seed(1)));
@@ -230,7 +242,7 @@ fn dropout_zeroes_its_share_keeps_the_mean_and_follows_its_seed() {
 #[test]
 fn sparse_sums_match_with_empty_rows_and_repeated_keys() {
     let feature = |at: usize| Feature::new((at * at % 11) as u32, at as f32 / 50.0 - 1.0);
-    let features = Arc::new((0..90).map(|row| (row..row + row % 9).map(feature)).collect::<Ragged<Feature>>());
+    let features = Arc::new((0..90).map(|row| (row..row + row % 9).map(feature)).collect());
     for width in [1, 16, 35] {
         assert_matches_definition([[12, width]], |[vectors]| sparse_sums(vectors, &features));
     }

@@ -65,8 +65,11 @@ impl<A: Architecture> Extractor<A> {
     /// Puts newer data in the graph's place. Words and entities that training did not see count as unknown.
     #[must_use]
     pub fn with_graph(self, graph: Graph) -> Self {
-        let Parts { description, vocabulary, seen, .. } = self.parts;
-        Self { parts: Parts::new(description, vocabulary, seen, graph, None, None), members: self.members }
+        let Parts { description, vocabulary, seen, room, .. } = self.parts;
+        Self {
+            parts: Parts { room, ..Parts::new(description, vocabulary, seen, graph, None, None) },
+            members: self.members,
+        }
     }
 
     /// Puts newer files in the graph's place, and tells what was understood of them. Where they have no
@@ -125,7 +128,7 @@ impl<A: Architecture> Extractor<A> {
         if !parts.is_sound() {
             return Err(unsound(&"its vocabulary does not fit its graph or its weights"));
         }
-        Ok(Self { parts, members })
+        Ok(Self { parts: Parts { room: crate::device::room(&device), ..parts }, members })
     }
 
     /// Writes the weights alone to a safetensors file, named `member0.` and so on, then by their fields.

@@ -68,6 +68,8 @@ pub(crate) struct Parts<A> {
     pub token_rows: Array<u32>,
     pub feature_rows: HashMap<u32, u32>,
     pub featurizer: Option<Box<dyn Featurizer>>,
+    /// The most floats in a matrix on the members' device.
+    pub room: Option<usize>,
     /// Built at first use, as `linker` is.
     pub signatures: OnceLock<Signatures>,
     pub linker: OnceLock<Linker>,
@@ -87,6 +89,7 @@ impl<A: Architecture> Parts<A> {
             token_rows: token_rows.unwrap_or_else(|| vocabulary.token_rows(&graph, &graph).into()),
             feature_rows: vocabulary.feature_rows(),
             featurizer: featurizer.or_else(|| description.architecture.featurizer(&graph, &description.relations)),
+            room: None,
             signatures: OnceLock::new(),
             linker: OnceLock::new(),
             description,

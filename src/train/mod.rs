@@ -7,6 +7,7 @@ mod observer;
 mod optimizer;
 mod prepared;
 mod run;
+mod step;
 
 pub use curriculum::{Curriculum, Rates, Stage};
 pub(crate) use fingerprint::fingerprint;

@@ -33,7 +33,13 @@ pub(super) struct Prepared<A> {
 }
 
 impl<A: Architecture> Prepared<A> {
-    pub fn new(curriculum: &Curriculum, architecture: &A, dataset: &Dataset, fingerprint: Fingerprint) -> Result<Self> {
+    pub fn new(
+        curriculum: &Curriculum,
+        architecture: &A,
+        dataset: &Dataset,
+        fingerprint: Fingerprint,
+        room: Option<usize>,
+    ) -> Result<Self> {
         let (graph, needs, seed) = (dataset.training_graph(), architecture.needs(), curriculum.seed);
         let featurizer = architecture.featurizer(&graph, &dataset.relations);
         let train = Bags::new(
@@ -85,7 +91,8 @@ impl<A: Architecture> Prepared<A> {
         let judged = dataset.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
         let seen = Seen { examples: sorted(keys), facts: sorted(facts.collect()), judged: sorted(judged.collect()) };
         let parts = Parts::new(description, Arc::new(vocabulary), Arc::new(seen), graph, None, featurizer);
-        let valid = parts.bags(&dataset.valid, dataset.stored)?;
+        let parts = Parts { room, ..parts };
+        let (train, valid) = (parts.require_fit(train, &dataset.train)?, parts.bags(&dataset.valid, dataset.stored)?);
         Ok(Self { parts, train, valid, gold: Gold::new(&dataset.valid, &dataset.relations), labels, folds })
     }
 

@@ -3,23 +3,23 @@
 use std::time::Instant;
 
 use burn::prelude::*;
+use rayon::prelude::*;
 
 use super::checkpoint::State;
-use super::fingerprint;
-use super::optimizer::Update;
-use super::prepared::{Example, Prepared};
-use super::{Curriculum, Epoch, Event, Observer, Rates, Stage};
-use crate::bag::{Batch, Dataset, Selection};
-use crate::data::{PathKind, Seed};
+use super::prepared::Prepared;
+use super::step::{batches, read_losses, step};
+use super::{Curriculum, Epoch, Event, Observer, Rates, Stage, fingerprint};
+use crate::bag::{Batch, Dataset};
 use crate::infer::Scorer;
 use crate::metrics::Ranking;
-use crate::model::{Architecture, Pass, RelationModel};
-use crate::ops::floats;
+use crate::model::Architecture;
 use crate::store::{Calibration, Extractor, Manifest};
-use crate::{Error, Result};
+use crate::{AdapterKind, Error, Result};
 
 /// Steps between readings of the loss, each of which makes a GPU wait.
 const STEPS_PER_READING: usize = 64;
+/// The most steps that are prepared at once.
+const MOST_AHEAD: usize = 8;
 
 pub(super) fn train<A: Architecture>(
     curriculum: &Curriculum,
@@ -31,7 +31,7 @@ pub(super) fn train<A: Architecture>(
     let fingerprint = fingerprint(curriculum, architecture, dataset);
     let resumed = curriculum.checkpoints.as_deref().filter(|folder| Manifest::Checkpoint.exists(folder));
     resumed.map(|folder| Manifest::Checkpoint.require_same(folder, &fingerprint)).transpose()?;
-    let prepared = Prepared::new(curriculum, architecture, dataset, fingerprint)?;
+    let prepared = Prepared::new(curriculum, architecture, dataset, fingerprint, crate::device::room(device))?;
     Event::Note(&prepared.summary()).tell(observer)?;
 
     let (plain, tracked) = (device.clone().without_autodiff(), device.clone().autodiff());
@@ -44,8 +44,13 @@ pub(super) fn train<A: Architecture>(
         Some(folder) => State::load(folder, curriculum, || fresh(0), &plain)?,
         None => State::new(Vec::new(), fresh(0)?),
     };
-    let (train, valid) = (prepared.parts.scorer(&prepared.train), prepared.parts.scorer(&prepared.valid));
-    let mut run = Run { curriculum, prepared: &prepared, train, valid, observer };
+    let (mut train, valid) = (prepared.parts.scorer(&prepared.train), prepared.parts.scorer(&prepared.valid));
+    let mut ahead = 1;
+    if AdapterKind::of(device).is_some() {
+        train.batcher.keep_on(&plain, &train.needs);
+        ahead = rayon::current_num_threads().min(MOST_AHEAD);
+    }
+    let mut run = Run { curriculum, prepared: &prepared, train: &train, valid, ahead, observer };
     let members = loop {
         while let Some(stage) = run.next_stage(&mut state) {
             state = run.epoch(state, stage)?;
@@ -68,8 +73,10 @@ pub(super) fn train<A: Architecture>(
 struct Run<'a, A> {
     curriculum: &'a Curriculum,
     prepared: &'a Prepared<A>,
-    train: Scorer<'a>,
+    train: &'a Scorer<'a>,
     valid: Scorer<'a>,
+    /// The steps whose batches are made at once, while earlier ones are taken. A GPU outruns one thread.
+    ahead: usize,
     observer: &'a mut dyn Observer,
 }
 
@@ -97,21 +104,18 @@ impl<'a, A: Architecture> Run<'a, A> {
         let size = curriculum.batch.min(16.max(examples.len() / curriculum.min_steps.max(1)));
         let steps = examples.len().div_ceil(size) * stage.rounds.len();
         let diverged = || Error::Diverged { stage: stage.name.clone(), epoch: epoch + 1 };
-        let (prepared, scorer) = (self.prepared, &self.train);
-        let make = |step: usize| {
-            let examples = examples.chunks(size).nth(step / stage.rounds.len())?;
-            Some(batch(
-                prepared,
-                scorer,
-                examples,
-                stage,
-                step % stage.rounds.len(),
-                seed.named("facts").at(step as u64),
-            ))
+        let (prepared, scorer, ahead) = (self.prepared, self.train, self.ahead);
+        let make = |first: usize| -> Vec<Vec<Batch>> {
+            let batches = |step: usize| {
+                let examples = examples.chunks(size).nth(step / stage.rounds.len()).unwrap_or_default();
+                let (round, seed) = (step % stage.rounds.len(), seed.named("facts").at(step as u64));
+                batches(prepared, scorer, examples, stage, round, seed)
+            };
+            (first..steps.min(first + ahead)).into_par_iter().map(batches).collect()
         };
 
         let (mut next, mut losses) = (make(state.position.step), Vec::new());
-        while let Some(batch) = next.take() {
+        let mut take_step = |mut state: State<A::Model>, batches: &Vec<Batch>| {
             let done = state.position.step;
             let stop = Event::Step { member: member + 1, stage: &stage.name, epoch: epoch + 1, done, steps }
                 .tell(self.observer);
@@ -123,15 +127,16 @@ impl<'a, A: Architecture> Run<'a, A> {
             let scale = if curriculum.anneal && is_last { 1.0 - progress } else { 1.0 };
             let rates = curriculum.rates_of(stage);
             let rates = Rates { dense: rates.dense * scale, tables: rates.tables * scale, ..rates };
+            state = step(state, batches, curriculum, rates, seed.named("steps").at(done as u64), &mut losses);
+            let is_due = losses.len() == STEPS_PER_READING || done + 1 == steps;
+            if is_due && !read_losses(&mut losses, &mut state.position.loss) { Err(diverged()) } else { Ok(state) }
+        };
+        while !next.is_empty() {
+            let (ready, first) = (std::mem::take(&mut next), state.position.step + ahead);
             state = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| next = make(done + 1));
-                step(state, &batch, curriculum, rates, seed.named("steps").at(done as u64), &mut losses)
-            });
-            if (losses.len() == STEPS_PER_READING || next.is_none())
-                && !read_losses(&mut losses, &mut state.position.loss)
-            {
-                return Err(diverged());
-            }
+                scope.spawn(|_| next = make(first));
+                ready.iter().try_fold(state, &mut take_step)
+            })?;
         }
 
         let totals = state.position.clone();
@@ -171,59 +176,4 @@ impl<'a, A: Architecture> Run<'a, A> {
     fn checkpoint(&self, state: &mut State<A::Model>) -> Result<bool> {
         state.save(self.curriculum.checkpoints.as_deref(), &self.prepared.parts.description.fingerprint)
     }
-}
-
-fn batch<A: Architecture>(
-    prepared: &Prepared<A>,
-    scorer: &Scorer,
-    examples: &[Example],
-    stage: &Stage,
-    round: usize,
-    seed: Seed,
-) -> Batch {
-    let needs = &scorer.needs;
-    let kinds: Vec<PathKind> = stage.rounds[round].iter().copied().filter(|kind| needs.kinds.contains(kind)).collect();
-    let indices: Vec<usize> = examples.iter().map(|example| example.bag).collect();
-    let batch = scorer.batcher.batch(
-        &indices,
-        Selection { kinds: &kinds, complexity: needs.complexity && stage.ranked, ..scorer.selection() },
-    );
-    Batch {
-        labels: prepared.labels(examples),
-        facts: scorer.batcher.facts(needs.facts_per_bag * examples.len(), seed),
-        ..batch
-    }
-}
-
-fn step<M: RelationModel>(
-    mut state: State<M>,
-    batch: &Batch,
-    curriculum: &Curriculum,
-    rates: Rates,
-    seed: Seed,
-    losses: &mut Vec<Tensor<1>>,
-) -> State<M> {
-    let (model, position, pass) = (&state.model, &mut state.position, Pass::sparse(seed));
-    let mut loss = model.loss(batch, model.forward(batch, &pass).logits);
-    if let Some(kg_loss) =
-        Some(&batch.facts).filter(|facts| !facts.heads.is_empty()).and_then(|facts| model.kg_loss(facts, &pass))
-    {
-        loss = loss + kg_loss * rates.kg_weight;
-    }
-    let gradients = loss.backward();
-    losses.push(loss.without_autodiff());
-    (position.step, position.steps) = (position.step + 1, position.steps + 1);
-    (position.bags, position.paths) = (position.bags + batch.len(), position.paths + batch.paths.items.len());
-    let Curriculum { optimizer, weight_decay, .. } = *curriculum;
-    let update = Update { optimizer, rates, weight_decay, step: position.steps, moments: &mut state.moments };
-    state.model = update.apply(state.model, gradients, pass);
-    state
-}
-
-/// Adds `losses` to `total`, and returns whether that is still a number.
-fn read_losses(losses: &mut Vec<Tensor<1>>, total: &mut f64) -> bool {
-    if !losses.is_empty() {
-        floats(Tensor::cat(std::mem::take(losses), 0)).into_iter().for_each(|loss| *total += f64::from(loss));
-    }
-    total.is_finite()
 }

@@ -8,7 +8,7 @@ use super::vector::{add_scaled, dot, for_rows, load, softmax, store, sum};
 use super::{Kernel, Matrix, Pass};
 use crate::bag::Feature;
 use crate::data::Ragged;
-use crate::ops::cross_entropy::CrossEntropy;
+use crate::ops::cross_entropy::{CrossEntropy, LogLoss};
 use crate::ops::distances::{Distances, EPSILON};
 use crate::ops::dropout::Dropout;
 use crate::ops::linear::Linear;
@@ -159,6 +159,28 @@ impl Kernel<1> for CrossEntropy {
     }
 }
 
+impl Kernel<1> for LogLoss {
+    type Saved = ();
+
+    #[inline(always)]
+    fn forward<S: Simd>(&self, _: S, [logits]: [Matrix; 1], output: &mut [f32], _: bool) {
+        for (row, loss) in output.iter_mut().enumerate() {
+            let errors = logits.row(row).iter().zip(self.signs(row)).map(|(logit, sign)| -sign * logit);
+            *loss = errors.map(|error| error.max(0.0) + (-error.abs()).exp().ln_1p()).sum();
+        }
+    }
+
+    #[inline(always)]
+    fn backward<S: Simd>(&self, _: S, pass: Pass<1, ()>, [d_logits]: [&mut [f32]; 1]) {
+        let [logits] = pass.inputs;
+        for (row, d_logits) in d_logits.chunks_mut(logits.width).enumerate() {
+            for ((d_logit, logit), sign) in d_logits.iter_mut().zip(logits.row(row)).zip(self.signs(row)) {
+                *d_logit = -sign * pass.gradient.values[row] / (1.0 + (sign * logit).exp());
+            }
+        }
+    }
+}
+
 impl Kernel<1> for Dropout {
     type Saved = ();
 
@@ -201,6 +223,17 @@ fn sparse_product<S: Simd>(simd: S, sparse: &Ragged<Feature>, dense: Matrix, out
             }
         },
     );
+}
+
+impl SparseSums {
+    /// The same matrix by column: for each of `keys`, the rows that use it.
+    fn transposed(&self, keys: usize) -> Ragged<Feature> {
+        let rows = (0..).zip(self.0.iter());
+        Ragged::grouped(
+            keys,
+            rows.flat_map(|(key, row)| row.iter().map(move |entry| (entry.key as usize, Feature { key, ..*entry }))),
+        )
+    }
 }
 
 impl Kernel<1> for SparseSums {

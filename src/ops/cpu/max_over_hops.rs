@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::vector::{add_scaled, for_each, load, rows_per_task, store};
 use super::{Kernel, Matrix, Pass};
-use crate::data::Ragged;
 use crate::ops::max_over_hops::MaxOverHops;
 
 impl Kernel<2> for MaxOverHops {
@@ -57,10 +56,8 @@ impl Kernel<2> for MaxOverHops {
     /// Each task owns a stretch of hops and sums what their uses send back, so no two write the same row.
     #[inline(always)]
     fn backward<S: Simd>(&self, simd: S, pass: Pass<2, Self::Saved>, [d_hops, d_places]: [&mut [f32]; 2]) {
-        let ([hops, places], items) = (pass.inputs, (0u32..).zip(self.items.iter()));
-        let uses =
-            items.flat_map(|(item, hops)| (0..).zip(hops).map(move |(place, &hop)| (hop as usize, [item, place])));
-        let uses = Ragged::grouped(hops.rows, uses);
+        let [hops, places] = pass.inputs;
+        let uses = self.uses(hops.rows, |hop, _| hop);
         let (width, rows, zero) = (hops.width, rows_per_task(hops.width), simd.splat_f32s(0.0));
         let vectors = width.div_ceil(S::F32_LANES);
         let winners = Matrix { values: pass.saved, ..pass.output };

@@ -17,7 +17,8 @@ use burn::prelude::*;
 use pulp::{Arch, Simd, WithSimd};
 pub(super) use rows::{gather_rows, update};
 
-use super::operation::{Recorded, Route, floats, matrix};
+use super::operation::{Recorded, Route};
+use super::plain::{floats, matrix};
 
 /// A row-major matrix.
 #[derive(Clone, Copy, Debug)]

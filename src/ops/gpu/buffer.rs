@@ -68,15 +68,19 @@ impl From<Buffer> for CubeTensor {
 }
 
 /// Launches a kernel whose first argument is the buffer `$out`, with a unit for each of its elements
-/// or on at least `$units` units. Cubes beyond the limit of one dimension spill into the next.
+/// or on at least `$units` units; or any kernel, on the device of the buffer `$neighbour`. Cubes beyond
+/// the limit of one dimension spill into the next.
 macro_rules! launch {
+    (beside $neighbour:expr, $kernel:ident($($arg:expr),*), $units:expr) => {{
+        let (client, cube) = ($neighbour.client(), CubeDim::new_1d($crate::ops::gpu::buffer::UNITS as u32));
+        $kernel::launch(client, cubecl::calculate_cube_count_elemwise(client, $units, cube), cube $(, $arg)*)
+    }};
     ($kernel:ident($out:expr $(, $arg:expr)* $(,)?)) => {
         launch!($kernel($out $(, $arg)*), $out.cells())
     };
-    ($kernel:ident($out:expr $(, $arg:expr)* $(,)?), $units:expr) => {{
-        let (client, cube) = ($out.client(), CubeDim::new_1d($crate::ops::gpu::buffer::UNITS as u32));
-        $kernel::launch(client, cubecl::calculate_cube_count_elemwise(client, $units, cube), cube, $out.arg() $(, $arg)*)
-    }};
+    ($kernel:ident($out:expr $(, $arg:expr)* $(,)?), $units:expr) => {
+        launch!(beside $out, $kernel($out.arg() $(, $arg)*), $units)
+    };
 }
 pub(super) use launch;
 

@@ -1,7 +1,7 @@
 //! The encoder's backward kernels.
 //!
-//! Gradients go through the winning places only. Each word gathers its own from the places where it
-//! occurs, and each distance from tallies over parts of the batch. Products take both back to the inputs.
+//! Gradients go through the winning places only. They are added up for each word, and tallied for
+//! each distance over parts of the batch. Products take both back to the inputs.
 
 use cubecl::prelude::*;
 
@@ -11,60 +11,31 @@ use super::indices::{read, read_two};
 use super::product::Factor::Rows;
 use super::product::{column_sums, product, tall_product};
 use super::team::{TEAM, team_sum};
+use super::totals::{Totals, totals};
 use super::{Buffer, Pass};
-use crate::bag::Sequences;
-use crate::data::Ragged;
 use crate::ops::Activation;
 use crate::ops::conv_max::ConvMax;
 
 /// The most parts that a batch is tallied in, and the fewest maxima in each.
 const PARTS: usize = 64;
 
-/// An occurrence is one word: its sequence, then this many bits of its place.
-fn place_bits(sequences: &Sequences) -> u32 {
-    sequences.longest.next_power_of_two().ilog2()
-}
-
-pub(super) fn occurrences_fit(sequences: &Sequences) -> bool {
-    (sequences.len() as u64) << place_bits(sequences) <= 1 << 32
-}
-
-/// Where each of `words` words occurs.
-pub(super) fn occurrences(sequences: &Sequences, words: usize) -> Ragged<u32> {
-    let bits = place_bits(sequences);
-    let occurrences = (0u32..).zip(&sequences.spans).flat_map(|(sequence, span)| {
-        let tokens = (0u32..).zip(&sequences.padded[span.start..][..span.len]);
-        tokens.map(move |(at, &token)| (token as usize - 1, sequence << bits | at))
-    });
-    Ragged::grouped(words, occurrences)
-}
-
 pub(super) fn backward(conv: &ConvMax, pass: &Pass<4, ConvPlan>, gradient: &Buffer) -> [Buffer; 4] {
     let (inputs @ [words, from_start, from_end, weight], plan) = (&pass.inputs, pass.plan);
-    let (lists, bits, pieces) = (plan.occurrences, place_bits(&conv.sequences), conv.pieces);
+    let pieces = conv.pieces;
     let parts = (gradient.rows() * pieces).div_ceil(PARTS).min(PARTS);
     let [d_start, d_end, d_weight] = [from_start, from_end, weight].map(|input| input.fresh(input.shape()));
     let mut d_words = None;
-    for filters in blocks(weight.width(), (parts * plan.distances()).max(lists.tasks * plan.window)) {
+    for filters in blocks(weight.width(), (parts * plan.distances()).max(words.rows() * plan.window)) {
         let block = || plan.block(inputs, &filters);
         let read = || [pass.winners(), gradient, pass.indices()].map(Buffer::arg);
 
-        let d_projected = lists.sums(pass.indices(), plan.window * filters.len(), |sums| {
-            let [winners, gradient, indices] = read();
+        let (shape, maxima) = ([words.rows(), plan.window * filters.len()], gradient.rows() * pieces);
+        let d_projected = totals(shape, gradient, maxima as f32, |totals| {
+            let ([winners, gradient, indices], data) = (read(), pass.data().arg());
             launch!(
-                word_wins(
-                    sums,
-                    winners,
-                    gradient,
-                    indices,
-                    block(),
-                    lists.bounds,
-                    lists.entries,
-                    bits,
-                    pieces,
-                    plan.window
-                ),
-                lists.tasks * filters.len()
+                beside words,
+                word_wins(totals, winners, gradient, indices, data, block(), plan.spans, plan.tokens, pieces),
+                maxima * filters.len()
             );
         });
         let taps = plan.word_weights(inputs, &filters);
@@ -88,50 +59,29 @@ pub(super) fn backward(conv: &ConvMax, pass: &Pass<4, ConvPlan>, gradient: &Buff
     [d_words.expect("there is a filter"), d_start, d_end, d_weight]
 }
 
-/// For each stretch of a word's occurrences, tap and filter, the gradients of the winning windows that have the word at that tap.
+/// Adds the gradient of each maximum to each word of the window that won it, at that word's tap.
 #[cube(launch)]
 fn word_wins(
-    out: &mut Tensor<f32>,
+    totals: &mut Totals,
     winners: &Tensor<u32>,
     gradient: &Tensor<f32>,
     indices: &Tensor<u32>,
+    data: &Tensor<u32>,
     block: &Block,
-    bounds: usize,
-    entries: usize,
-    place_bits: u32,
-    #[comptime] pieces: usize,
-    #[comptime] window: usize,
+    spans: usize,
+    tokens: usize,
+    pieces: usize,
 ) {
-    let (task, filter) = cell(block.count);
-    if task < out.shape(0) {
-        let filters = gradient.shape(1) / pieces;
-        let (first, end) = read_two(indices, bounds + 2 * task);
-        let mut sums = Array::<f32>::new(window);
-        #[unroll]
-        for tap in 0..window {
-            sums[tap] = 0.0f32;
-        }
-        for entry in first..end {
-            let occurrence = indices[entries + entry];
-            let sequence = (occurrence >> place_bits) as usize;
-            // The centre of the window that has this occurrence at its first tap.
-            let centre = (occurrence & ((1u32 << place_bits) - 1)) as usize + comptime!(window / 2);
-            #[unroll]
-            for piece in 0..pieces {
-                let at = (sequence * pieces + piece) * filters + block.first + filter;
-                let won = read(winners, at);
-                if won <= centre && centre < won + window {
-                    let share = gradient[at];
-                    #[unroll]
-                    for tap in 0..window {
-                        sums[tap] += select(won + tap == centre, share, 0.0f32);
-                    }
-                }
+    let (row, filter) = cell(block.count);
+    if row < gradient.shape(0) * pieces {
+        let at = row * (gradient.shape(1) / pieces) + block.first + filter;
+        let (start, len) = read_two(indices, spans + SPAN * (row / pieces));
+        let (won, half, term) = (read(winners, at), block.window / 2, gradient[at]);
+        if term != 0.0f32 {
+            for tap in max(won, half) - won..min(block.window, len + half - won) {
+                let word = read(data, tokens + start + won + tap - half);
+                totals.add((word * block.window + tap) * block.count + filter, term);
             }
-        }
-        #[unroll]
-        for tap in 0..window {
-            out[(task * window + tap) * block.count + filter] = sums[tap];
         }
     }
 }

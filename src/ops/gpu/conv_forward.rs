@@ -9,7 +9,7 @@ use std::ops::Range;
 use cubecl::prelude::*;
 
 use super::buffer::{cell, launch};
-use super::indices::{Lists, read, read_two};
+use super::indices::{read, read_two};
 use super::product::Factor::{Columns, Rows};
 use super::product::product;
 use super::{Buffer, Indices, Kernel, Pass, SCRATCH, conv_backward};
@@ -29,9 +29,7 @@ pub(in crate::ops) struct ConvPlan {
     /// Distances run from `-reach` to `reach`. Further ones do not occur, or have the same share as these.
     pub reach: usize,
     pub spans: usize,
-    tokens: usize,
-    /// For each word, where it occurs.
-    pub occurrences: Lists,
+    pub tokens: usize,
 }
 
 impl ConvPlan {
@@ -102,28 +100,15 @@ impl Kernel<4> for ConvMax {
     type Plan = ConvPlan;
     const HAS_WINNERS: bool = true;
 
-    fn covers(&self, _: [[usize; 2]; 4]) -> bool {
-        conv_backward::occurrences_fit(&self.sequences)
-    }
-
-    fn plan(
-        &self,
-        shapes @ [words, from_start, from_end, _]: [[usize; 2]; 4],
-        tracked: bool,
-        indices: &mut Indices,
-    ) -> ConvPlan {
+    fn plan(&self, shapes @ [_, from_start, from_end, _]: [[usize; 2]; 4], _: bool, indices: &mut Indices) -> ConvPlan {
         let (sequences, window) = (&self.sequences, window(shapes));
         ConvPlan {
             window,
             reach: sequences.longest.min(from_start[0].max(from_end[0]) / 2 + window / 2),
             spans: indices
                 .push(sequences.spans.iter().flat_map(|span| [span.start, span.len, span.ends[0], span.ends[1]])),
-            tokens: indices.copy(&sequences.padded),
-            occurrences: if tracked {
-                indices.ragged(&conv_backward::occurrences(sequences, words[0]), |occurrence| [occurrence])
-            } else {
-                Lists::default()
-            },
+            tokens: indices
+                .data(sequences.origin.as_ref(), sequences.padded.iter().map(|token| token.saturating_sub(1))),
         }
     }
 
@@ -142,8 +127,8 @@ impl Kernel<4> for ConvMax {
                 weight.arg(),
                 plan.block(inputs, &filters)
             ));
-            let [winners, projected, shares, indices] =
-                [pass.winners(), &projected, &shares, pass.indices()].map(Buffer::arg);
+            let [winners, projected, shares, indices, data] =
+                [pass.winners(), &projected, &shares, pass.indices(), pass.data()].map(Buffer::arg);
             let block = plan.block(inputs, &filters);
             launch!(
                 scan(
@@ -152,6 +137,7 @@ impl Kernel<4> for ConvMax {
                     projected,
                     shares,
                     indices,
+                    data,
                     block,
                     plan.spans,
                     plan.tokens,
@@ -221,6 +207,7 @@ fn scan(
     projected: &Tensor<Lanes<f32>>,
     shares: &Tensor<Lanes<f32>>,
     indices: &Tensor<u32>,
+    data: &Tensor<u32>,
     block: &Block,
     spans: usize,
     tokens: usize,
@@ -245,7 +232,7 @@ fn scan(
             #[unroll]
             for tap in 0..window {
                 if at + tap >= half && at + tap < len + half {
-                    let word = read(indices, tokens + start + at + tap - half) - 1;
+                    let word = read(data, tokens + start + at + tap - half);
                     response += projected[(word * window + tap) * vectors + vector];
                 }
             }

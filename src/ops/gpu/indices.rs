@@ -6,7 +6,9 @@ use bytemuck::Pod;
 use cubecl::prelude::*;
 
 use super::buffer::{cell, launch};
+use super::fetch::Fetch;
 use super::{Buffer, Queued};
+use crate::bag::pool::Origin;
 use crate::data::Ragged;
 
 /// The most entries of a list that one unit sums, so that a frequent word or a huge bag holds up no other.
@@ -14,33 +16,48 @@ const STRETCH: usize = 128;
 
 /// Arrays of 32-bit words, end to end. They go up together, since each upload makes wgpu submit its queue.
 #[derive(Default)]
-pub(in crate::ops) struct Indices(Vec<u32>);
+pub(in crate::ops) struct Indices {
+    words: Vec<u32>,
+    fetch: Option<Fetch>,
+}
 
 impl Indices {
     /// Appends `numbers`, and returns where they start.
     pub fn push(&mut self, numbers: impl IntoIterator<Item = usize>) -> usize {
-        let start = self.0.len();
-        self.0.extend(numbers.into_iter().map(|number| number as u32));
+        let start = self.words.len();
+        self.words.extend(numbers.into_iter().map(|number| number as u32));
         start
     }
 
     /// Appends `words`, and returns where they start.
     pub fn copy(&mut self, words: &[u32]) -> usize {
-        let start = self.0.len();
-        self.0.extend_from_slice(words);
+        let start = self.words.len();
+        self.words.extend_from_slice(words);
         start
+    }
+
+    /// Provides the operation's tokens or features, and returns where they start in [`Pass::data`](super::Pass::data).
+    /// With an `origin` they are on the device already, and `words` are not read.
+    pub fn data(&mut self, origin: Option<&Origin>, words: impl Iterator<Item = u32>) -> usize {
+        self.fetch = origin.map(|origin| Fetch::new(origin, self));
+        if origin.is_some() { 0 } else { self.push(words.map(|word| word as usize)) }
+    }
+
+    /// Appends where each row of `ragged` starts, and where the last ends.
+    pub fn starts<T: Pod>(&mut self, ragged: &Ragged<T>) -> usize {
+        self.push([0].into_iter().chain((0..ragged.len()).map(|row| ragged.range(row).end)))
     }
 
     /// Appends the rows of `ragged` as lists, with each entry as its `words`.
     pub fn ragged<T: Pod, const W: usize>(&mut self, ragged: &Ragged<T>, words: impl Fn(T) -> [u32; W]) -> Lists {
-        let entries = self.0.len();
-        self.0.extend(ragged.values().iter().copied().flat_map(words));
+        let entries = self.words.len();
+        self.words.extend(ragged.values().iter().copied().flat_map(words));
         Lists { entries, ..self.lists((0..ragged.len()).map(|row| ragged.range(row))) }
     }
 
     /// Appends lists whose entries are the numbers in `ranges` themselves.
     pub fn lists(&mut self, ranges: impl ExactSizeIterator<Item = Range<usize>>) -> Lists {
-        let (rows, bounds, mut later, mut long) = (ranges.len(), self.0.len(), Vec::new(), Vec::new());
+        let (rows, bounds, mut later, mut long) = (ranges.len(), self.words.len(), Vec::new(), Vec::new());
         for (row, range) in ranges.enumerate() {
             let stretch = |start: usize| [start, range.end.min(start + STRETCH)];
             self.push(stretch(range.start));
@@ -55,9 +72,11 @@ impl Indices {
         Lists { rows, tasks, bounds, entries: 0, long: self.push(long.into_iter().flatten()), long_rows }
     }
 
-    /// Copies the arrays, if there are any, to the device of `neighbour`.
-    pub(super) fn upload(self, neighbour: &Queued) -> Option<Queued> {
-        (!self.0.is_empty()).then(|| neighbour.upload(self.0))
+    /// Copies the arrays, if there are any, to the device of `neighbour`. Any data from a pool follows them.
+    pub(super) fn upload(self, neighbour: &Queued) -> Vec<Queued> {
+        let indices = (!self.words.is_empty()).then(|| neighbour.upload(self.words));
+        let fetched = self.fetch.zip(indices.clone()).map(|(fetch, indices)| fetch.run(indices));
+        indices.into_iter().chain(fetched).collect()
     }
 }
 

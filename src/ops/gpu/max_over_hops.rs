@@ -6,7 +6,6 @@ use super::activation::{activate, slope};
 use super::buffer::{cell, launch};
 use super::indices::{Lists, read, read_two};
 use super::{Buffer, Indices, Kernel, Pass};
-use crate::data::Ragged;
 use crate::ops::max_over_hops::MaxOverHops;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,8 +26,7 @@ impl Kernel<2> for MaxOverHops {
             uses = [self.uses(hops[0], |hop, _| hop), self.uses(places[0], |_, place| place.min(places[0] - 1))]
                 .map(|uses| indices.ragged(&uses, |entry| entry));
         }
-        let starts = indices.push([0].into_iter().chain((0..items.len()).map(|item| items.range(item).end)));
-        HopsPlan { starts, hops: indices.copy(items.values()), uses }
+        HopsPlan { starts: indices.starts(items), hops: indices.copy(items.values()), uses }
     }
 
     fn forward(&self, pass: &Pass<2, HopsPlan>, shape: [usize; 2]) -> Buffer {
@@ -64,16 +62,6 @@ impl Kernel<2> for MaxOverHops {
                 ));
             })
         })
-    }
-}
-
-impl MaxOverHops {
-    /// Every item and place, in `rows` rows by what `row` makes of the hop there and the place.
-    fn uses(&self, rows: usize, row: impl Fn(usize, usize) -> usize + Copy) -> Ragged<[u32; 2]> {
-        let uses = (0u32..).zip(self.items.iter()).flat_map(|(item, hops)| {
-            (0u32..).zip(hops).map(move |(place, &hop)| (row(hop as usize, place as usize), [item, place]))
-        });
-        Ragged::grouped(rows, uses)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The wgpu kernels, written in CubeCL.
 //!
-//! Every kernel gathers: a unit owns the elements that it writes and sums them in a fixed order, so
-//! none needs atomics and results repeat. Neighbouring units take neighbouring columns, which
-//! coalesces their reads. Sizes are arguments, so a new shape compiles nothing.
+//! A unit owns the floats that it writes and sums them in a fixed order, or else adds integers to
+//! [`totals`], so no kernel needs float atomics and results repeat. Neighbouring units take neighbouring
+//! columns, which coalesces their reads. Sizes are arguments, so a new shape compiles nothing.
 
 mod activation;
 mod attention;
@@ -12,14 +12,17 @@ mod conv_forward;
 mod cross_entropy;
 mod dense;
 mod distances;
+mod fetch;
 mod indices;
 mod max_over_hops;
 mod product;
 mod queue;
 mod rows;
+mod sparse_sums;
 mod team;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 use std::fmt::Debug;
 
@@ -29,10 +32,11 @@ use indices::Indices;
 use queue::Queued;
 pub(super) use rows::{gather_rows, update};
 
-use super::operation::{Reverse, admits_kernels};
+use super::autodiff::Reverse;
+use super::operation::admits_kernels;
 
 /// The most floats in a temporary: wgpu's default limit on a binding, 128 MiB. Tests reach a smaller one.
-const SCRATCH: usize = if cfg!(test) { 1 << 18 } else { 1 << 25 };
+pub(super) const SCRATCH: usize = if cfg!(test) { 1 << 18 } else { 1 << 25 };
 
 /// Whether these kernels serve `tensor`.
 pub(super) fn serves(tensor: &Tensor<2>) -> bool {
@@ -46,11 +50,6 @@ pub(super) trait Kernel<const N: usize>: Clone + Debug + Send + Sync + 'static {
 
     /// Whether the forward pass records, for each element of its output, what won a maximum.
     const HAS_WINNERS: bool = false;
-
-    /// Whether the kernel covers inputs of these shapes.
-    fn covers(&self, _shapes: [[usize; 2]; N]) -> bool {
-        true
-    }
 
     /// Lists what both passes read of the host's data. Unless `tracked`, no backward pass follows.
     fn plan(&self, shapes: [[usize; 2]; N], tracked: bool, indices: &mut Indices) -> Self::Plan;
@@ -66,22 +65,28 @@ pub(super) trait Kernel<const N: usize>: Clone + Debug + Send + Sync + 'static {
 pub(super) struct Pass<const N: usize, Plan> {
     inputs: [Buffer; N],
     plan: Plan,
-    /// The indices if there are any, then the winners if there are any.
-    extras: Vec<Buffer>,
+    /// The indices if there are any, then any data from a pool.
+    uploaded: Vec<Buffer>,
+    winners: Option<Buffer>,
 }
 
 impl<const N: usize, Plan> Pass<N, Plan> {
-    fn new(mut buffers: Vec<Buffer>, plan: Plan) -> Self {
-        Self { extras: buffers.split_off(N), inputs: array(buffers), plan }
+    fn new(mut buffers: Vec<Buffer>, winners: Option<Buffer>, plan: Plan) -> Self {
+        Self { uploaded: buffers.split_off(N), inputs: array(buffers), winners, plan }
     }
 
     fn indices(&self) -> &Buffer {
-        &self.extras[0]
+        &self.uploaded[0]
+    }
+
+    /// What holds the words given to [`Indices::data`].
+    fn data(&self) -> &Buffer {
+        &self.uploaded[self.uploaded.len() - 1]
     }
 
     /// Of the output's shape, or a single element where no backward pass follows.
     fn winners(&self) -> &Buffer {
-        &self.extras[1]
+        self.winners.as_ref().expect("the kernel has winners")
     }
 }
 
@@ -111,10 +116,9 @@ pub(super) fn forward<const N: usize, K: Kernel<N>>(
     operands.extend(indices.upload(&operands[0]));
     let winners = K::HAS_WINNERS.then_some(if tracked { shape } else { [1, 1] });
     let (name, deferred) = (std::any::type_name::<K>(), kernel.clone());
-    let mut outputs = queue::defer(name, operands.clone(), winners.into_iter().chain([shape]), move |mut buffers| {
+    let mut outputs = queue::defer(name, operands.clone(), winners.into_iter().chain([shape]), move |buffers| {
         let winners = winners.map(|shape| buffers[0].fresh(shape));
-        buffers.extend(winners.clone());
-        winners.into_iter().chain([deferred.forward(&Pass::new(buffers, plan), shape)]).collect()
+        winners.clone().into_iter().chain([deferred.forward(&Pass::new(buffers, winners, plan), shape)]).collect()
     });
     let output = outputs[outputs.len() - 1].clone().into();
     operands.append(&mut outputs);
@@ -127,7 +131,8 @@ impl<const N: usize, K: Kernel<N>> Reverse<N> for Recorded<N, K> {
         operands.push(gradient.into());
         let gradients = queue::defer(std::any::type_name::<Self>(), operands, shapes, move |mut buffers| {
             let [output, gradient] = array(buffers.split_off(buffers.len() - 2));
-            kernel.backward(&Pass::new(buffers, plan), &output, &gradient).into()
+            let winners = buffers.pop_if(|_| K::HAS_WINNERS);
+            kernel.backward(&Pass::new(buffers, winners, plan), &output, &gradient).into()
         });
         array(gradients).map(Queued::into)
     }

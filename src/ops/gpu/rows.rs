@@ -5,10 +5,8 @@ use cubecl::prelude::*;
 use super::buffer::{cell, launch};
 use super::indices::{Lists, read, read_two};
 use super::queue::defer;
-use super::{Buffer, Indices, Kernel, Pass, Queued, array};
-use crate::bag::Feature;
+use super::{Buffer, Indices, Queued, array};
 use crate::ops::rows::Moments;
-use crate::ops::sparse_sums::SparseSums;
 use crate::ops::{Gradient, Rule};
 
 type Table = burn::Tensor<2>;
@@ -33,29 +31,11 @@ fn gather(gathered: &mut Tensor<f32>, table: &Tensor<f32>, rows: &Tensor<u32>) {
     }
 }
 
-impl Kernel<1> for SparseSums {
-    /// The sparse matrix by row, and by column.
-    type Plan = [Lists; 2];
-
-    fn plan(&self, [vectors]: [[usize; 2]; 1], tracked: bool, indices: &mut Indices) -> [Lists; 2] {
-        let mut lists = |matrix| indices.ragged(matrix, |entry: Feature| [entry.key, entry.value.to_bits()]);
-        let transposed = tracked.then(|| self.transposed(vectors[0]));
-        [lists(&self.0), transposed.as_ref().map(lists).unwrap_or_default()]
-    }
-
-    fn forward(&self, pass: &Pass<1, [Lists; 2]>, _: [usize; 2]) -> Buffer {
-        row_sums(&pass.inputs[0], pass.indices(), pass.plan[0], true)
-    }
-
-    fn backward(&self, pass: &Pass<1, [Lists; 2]>, _: &Buffer, gradient: &Buffer) -> [Buffer; 1] {
-        [row_sums(gradient, pass.indices(), pass.plan[1], true)]
-    }
-}
-
-/// For each list, the sum of the rows of `vectors` that it names. If `weighted`, a factor follows each row's number.
-fn row_sums(vectors: &Buffer, indices: &Buffer, lists: Lists, weighted: bool) -> Buffer {
+/// For each list, the sum of the rows of `vectors` that its entries in `data` name. If `weighted`, a factor follows
+/// each row's number.
+pub(super) fn row_sums(vectors: &Buffer, [indices, data]: [&Buffer; 2], lists: Lists, weighted: bool) -> Buffer {
     lists.sums(indices, vectors.width(), |sums| {
-        launch!(sum_listed(sums, vectors.arg(), indices.arg(), lists.bounds, lists.entries, weighted));
+        launch!(sum_listed(sums, vectors.arg(), indices.arg(), data.arg(), lists.bounds, lists.entries, weighted));
     })
 }
 
@@ -64,6 +44,7 @@ fn sum_listed(
     sums: &mut Tensor<f32>,
     vectors: &Tensor<f32>,
     indices: &Tensor<u32>,
+    data: &Tensor<u32>,
     bounds: usize,
     entries: usize,
     #[comptime] weighted: bool,
@@ -76,9 +57,9 @@ fn sum_listed(
         for entry in first..end {
             if weighted {
                 let at = entries + 2 * entry;
-                sum += f32::reinterpret(indices[at + 1]) * vectors[read(indices, at) * width + column];
+                sum += f32::reinterpret(data[at + 1]) * vectors[read(data, at) * width + column];
             } else {
-                sum += vectors[read(indices, entries + entry) * width + column];
+                sum += vectors[read(data, entries + entry) * width + column];
             }
         }
         sums[ABSOLUTE_POS] = sum;
@@ -112,7 +93,7 @@ pub fn update(values: Table, moments: Moments, gradient: Gradient, rule: Rule) -
         // With a dense gradient there are no indices, and it takes their binding.
         let rest = buffers.split_off(tables);
         let (rows, sparse) = (&rest[rest.len() - 1], lists.is_some());
-        let gradient = lists.map_or_else(|| rest[0].clone(), |lists| row_sums(&rest[0], rows, lists, false));
+        let gradient = lists.map_or_else(|| rest[0].clone(), |lists| row_sums(&rest[0], [rows, rows], lists, false));
         let tables: Vec<Buffer> = buffers.into_iter().map(Buffer::into_unshared).collect();
         let (units, gradient, rows, Rule { rate, keep }) = (gradient.cells(), gradient.arg(), rows.arg(), rule);
         match &tables[..] {

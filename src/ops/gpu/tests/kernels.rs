@@ -8,32 +8,23 @@ use super::{adapter, cpu, is_alone};
 use crate::bag::{Feature, Sequences};
 use crate::data::{Ragged, Seed};
 use crate::ops::attention::{AttentionWeights, WeightedSums};
+use crate::ops::autodiff::Reverse;
 use crate::ops::conv_max::ConvMax;
 use crate::ops::linear::Linear;
 use crate::ops::max_over_hops::MaxOverHops;
-use crate::ops::operation::{Operation, Reverse};
+use crate::ops::operation::Operation;
+use crate::ops::sparse_sums::SparseSums;
+use crate::ops::tests::{self, ACTIVATIONS, labels, random};
 use crate::ops::{self, Activation, Gradient, Groups, Pooling, Rule, floats, gpu, matrix, plainly};
-
-const ACTIVATIONS: [Activation; 3] = [Activation::Tanh, Activation::Relu, Activation::Identity];
 
 /// Bags that are ragged, very large, all but empty, and empty.
 const BAGS: [&[usize]; 4] = [&[3, 0, 1, 33, 128, 129, 0], &[2, 20_000, 0, 5], &[0, 1, 0], &[0, 0]];
-
-/// Values from −1 to 1, the same on every device.
-fn random(shape: [usize; 2], index: usize, device: &Device) -> Tensor<2> {
-    let value = |at: usize| (Seed(index as u64).at(at as u64).0 >> 40) as f32 / (1 << 23) as f32 - 1.0;
-    matrix((0..shape[0] * shape[1]).map(value).collect(), shape, device)
-}
 
 #[track_caller]
 fn assert_close(actual: &[Vec<f32>], expected: &[Vec<f32>]) {
     assert_eq!(actual.len(), expected.len());
     for (tensor, (actual, expected)) in actual.iter().zip(expected).enumerate() {
-        assert_eq!(actual.len(), expected.len(), "tensor {tensor}");
-        let tolerance = 1e-7 + 5e-5 * expected.iter().fold(0.0, |peak, value| value.abs().max(peak));
-        for (at, (actual, expected)) in actual.iter().zip(expected).enumerate() {
-            assert!((actual - expected).abs() <= tolerance, "tensor {tensor} at {at}: {actual}, not {expected}");
-        }
+        tests::assert_close(actual, expected, &format!("tensor {tensor}"));
     }
 }
 
@@ -41,17 +32,17 @@ fn assert_close(actual: &[Vec<f32>], expected: &[Vec<f32>]) {
 #[track_caller]
 fn check<const N: usize>(shapes: [[usize; 2]; N], operation: impl Fn([Tensor<2>; N]) -> Tensor<2>) {
     let results = |device: Device| {
-        let values: [Tensor<2>; N] = std::array::from_fn(|input| random(shapes[input], input, &device));
+        let values: [Tensor<2>; N] = std::array::from_fn(|input| random(shapes[input], Seed(input as u64), &device));
         let inputs = values.clone().map(|value| value.autodiff().require_grad());
         let output = operation(inputs.clone());
         let mut results = vec![floats(operation(values)), floats(output.clone())];
         if !shapes.as_flattened().contains(&0) && !results[0].is_empty() {
-            let gradients = (random(output.dims(), N, &output.device()) * output).sum().backward();
+            let gradients = (random(output.dims(), Seed(N as u64), &output.device()) * output).sum().backward();
             results.extend(inputs.map(|input| floats(input.grad(&gradients).expect("every input has a gradient"))));
         }
         results
     };
-    assert!(gpu::serves(&random([1, 1], 0, &adapter().autodiff())));
+    assert!(gpu::serves(&random([1, 1], Seed(0), &adapter().autodiff())));
     assert_close(&results(adapter()), &plainly(|| results(cpu())));
 }
 
@@ -156,6 +147,29 @@ fn sparse_sums_match() {
     }
 }
 
+/// The gradient of each of `keys` vectors, where the `i`-th row has `entries[i]` and the gradient `slopes[i]`.
+fn key_gradients(keys: usize, entries: &[(u32, f32)], slopes: Vec<f32>) -> Vec<f32> {
+    let vectors = Tensor::ones([keys, 1], &adapter().autodiff()).require_grad();
+    let features = Arc::new(entries.iter().map(|&(key, value)| [Feature::new(key, value)]).collect());
+    let sums = ops::sparse_sums(vectors.clone(), &features) * matrix(slopes, [entries.len(), 1], &vectors.device());
+    floats(vectors.grad(&sums.sum().backward()).unwrap())
+}
+
+#[test]
+fn fixed_point_sums_neither_overflow_nor_lose_small_terms() {
+    for unit in [1e-20, 1.0, -1e20] {
+        let mut entries = vec![(0, 4.0); 1024];
+        entries.extend([(1, 1.0), (2, -1.0), (2, 1.0)]);
+        let slopes = [vec![unit; 1024], vec![1e-8 * unit, 0.75 * unit, 0.25 * unit]].concat();
+        let sums = key_gradients(4, &entries, slopes);
+        for (sum, expected) in sums.iter().zip([4096.0, 1e-8, -0.5, 0.0]) {
+            assert!((sum / unit - expected).abs() <= 1e-6 * f32::abs(expected), "{sums:?} in units of {unit}");
+        }
+    }
+    assert_eq!(key_gradients(1, &[(0, 1.0)], vec![0.0]), [0.0]);
+    assert!(key_gradients(1, &[(0, 1.0); 2], vec![1.0, f32::NAN])[0].is_nan());
+}
+
 #[test]
 fn linear_matches() {
     for ([rows, inputs, outputs], activation) in [[1, 1, 1], [70, 130, 65], [900, 17, 3]].into_iter().zip(ACTIVATIONS) {
@@ -188,6 +202,13 @@ fn cross_entropy_matches() {
 }
 
 #[test]
+fn log_loss_matches() {
+    for (rows, width, scale) in [(1, 1, 1.0), (21, 53, 3.0), (9, 5, 200.0)] {
+        check([[rows, width]], |[logits]| ops::log_loss(logits * scale, &labels(rows, width)));
+    }
+}
+
+#[test]
 fn dropout_drops_the_same_elements() {
     check([[33, 47]], |[input]| ops::dropout(input, 0.3, Seed(0xdead_beef)));
 }
@@ -196,14 +217,14 @@ fn dropout_drops_the_same_elements() {
 fn a_launch_can_have_more_cubes_than_fit_one_dimension() {
     let (rows, width) = (4100, 4099);
     assert!(rows * width > 65_535 * gpu::buffer::UNITS);
-    let row = random([1, width], 0, &adapter());
+    let row = random([1, width], Seed(0), &adapter());
     let last = ops::gather_rows(row.clone(), &vec![0; rows]).narrow(0, rows - 1, 1);
     assert_eq!(floats(last), floats(row));
 }
 
 /// Launches an operation's kernels of both passes, and none of Burn's.
 fn both_passes<const N: usize>(operation: impl Operation<N>, shapes: [[usize; 2]; N]) {
-    let (shape, inputs) = (operation.shape(shapes), shapes.map(|shape| random(shape, 0, &adapter())));
+    let (shape, inputs) = (operation.shape(shapes), shapes.map(|shape| random(shape, Seed(0), &adapter())));
     let (output, recorded) = gpu::forward(operation, inputs, shape, true);
     for gradient in recorded.backward(output) {
         floats(gradient);
@@ -222,6 +243,8 @@ fn batches_of_new_shapes_compile_nothing() {
         both_passes(ConvMax { sequences, pieces: 1 }, [[words, 6], [9, 2], [9, 2], [30, 8]]);
         let items = Arc::new((0..count as u32).map(|hop| [hop, 0]).collect());
         both_passes(MaxOverHops { items, activation }, [[count, 8], [2, 8]]);
+        let features = Arc::new(sizes.iter().map(|&size| vec![Feature::new(1, 0.5); size]).collect());
+        both_passes(SparseSums(features), [[words, 8]]);
         both_passes(Linear { activation }, [[count, 8], [8, 4], [1, 4]]);
         both_passes(AttentionWeights(Groups::whole(sizes)), [[count, 4], [bags, 4]]);
         both_passes(WeightedSums(Groups::whole(sizes)), [[count, 8], [count, 1]]);
@@ -237,7 +260,7 @@ fn batches_of_new_shapes_compile_nothing() {
 #[test]
 fn gathering_matches() {
     for rows in [&[4, 0, 4, 299][..], &[]] {
-        let gathered = |device: Device| [floats(ops::gather_rows(random([300, 50], 0, &device), rows))];
+        let gathered = |device: Device| [floats(ops::gather_rows(random([300, 50], Seed(0), &device), rows))];
         assert_close(&gathered(adapter()), &plainly(|| gathered(cpu())));
     }
 }
@@ -245,16 +268,17 @@ fn gathering_matches() {
 #[test]
 fn updates_match_and_leave_a_clone_alone() {
     let shape = [300, 11];
-    let lookups = [vec![7, 299, 0], (0..1000).map(|at| at % 2 * (at % 37)).collect()];
-    for (adam, sparse) in [(false, false), (false, true), (true, false), (true, true)] {
+    // The last lookups are too large to join in one buffer.
+    for (adam, read) in [(false, 0), (false, 1000), (true, 0), (true, 1000), (false, gpu::SCRATCH as u32 / 11)] {
+        let (lookups, sparse) = ([vec![7, 299, 0], (0..read).map(|at| at % 2 * (at % 37)).collect()], read > 0);
         let results = |device: Device| {
-            let original = random(shape, 0, &device);
+            let original = random(shape, Seed(0), &device);
             let mut state = (original.clone(), adam.then(|| [original.zeros_like(), original.zeros_like()]));
             for step in 1..3 {
-                let lookup = |rows: &Vec<u32>| (rows.clone(), random([rows.len(), shape[1]], step, &device));
+                let lookup = |rows: &Vec<u32>| (rows.clone(), random([rows.len(), shape[1]], Seed(step), &device));
                 let gradient = match sparse {
                     true => Gradient::Rows(lookups.iter().map(lookup).collect()),
-                    false => Gradient::Dense(random(shape, step, &device)),
+                    false => Gradient::Dense(random(shape, Seed(step), &device)),
                 };
                 state = ops::update(state.0, state.1, gradient, Rule { rate: 0.01, keep: 0.99 });
             }

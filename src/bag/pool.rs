@@ -1,0 +1,78 @@
+//! Tokens and features that stay on a device for all of training, so that a step uploads only where its own lie.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use burn::prelude::*;
+
+/// The words in a page, which is one buffer: wgpu's default limit. Tests reach a smaller one.
+pub(crate) const PAGE: usize = if cfg!(test) { 1 << 12 } else { 1 << 25 };
+/// The most words in a pool: 1 GiB.
+const MOST: usize = 1 << 28;
+
+/// Pages of 32-bit words, which Burn knows as floats.
+#[derive(Debug)]
+pub(crate) struct Pool(pub Vec<Tensor<2>>);
+
+/// How a device makes one of a batch's arrays from a pool.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "wgpu"), allow(dead_code, reason = "only the GPU kernels read it"))]
+pub(crate) struct Origin {
+    pub pool: Arc<Pool>,
+    /// Where each stretch starts in the pool, and the words of the array that it fills.
+    pub runs: Vec<(u32, Range<usize>)>,
+    /// The pool has table rows where the array has places in this list.
+    pub rows: Vec<u32>,
+    /// The words in a record, of which the first is a row.
+    pub record: usize,
+}
+
+impl Pool {
+    pub fn origin(
+        self: &Arc<Self>,
+        runs: impl Iterator<Item = (u32, Range<usize>)>,
+        rows: &[u32],
+        record: usize,
+    ) -> Origin {
+        Origin { pool: self.clone(), runs: runs.collect(), rows: rows.into(), record }
+    }
+}
+
+/// Holds one page at a time on the host.
+pub(crate) struct PoolBuilder {
+    device: Device,
+    pages: Vec<Tensor<2>>,
+    page: Vec<u32>,
+}
+
+impl PoolBuilder {
+    pub fn new(device: &Device) -> Self {
+        Self { device: device.clone(), pages: Vec::new(), page: Vec::new() }
+    }
+
+    /// Returns where `words` start, within one page; `None` when there is no room.
+    pub fn push(&mut self, words: &[u32]) -> Option<u32> {
+        // The edges of a short sentence come in a row, and all have the same tokens.
+        if !self.page.ends_with(words) {
+            if self.page.len() + words.len() > PAGE {
+                self.turn_page();
+            }
+            self.page.extend(words);
+        }
+        let end = self.pages.len() * PAGE + self.page.len();
+        (words.len() <= PAGE && end <= MOST).then(|| (end - words.len()) as u32)
+    }
+
+    pub fn finish(mut self) -> Arc<Pool> {
+        self.turn_page();
+        Arc::new(Pool(self.pages))
+    }
+
+    fn turn_page(&mut self) {
+        let words: Vec<f32> = bytemuck::cast_vec(std::mem::take(&mut self.page));
+        if !words.is_empty() {
+            let shape = [1, words.len()];
+            self.pages.push(Tensor::from_data(TensorData::new(words, shape), &self.device));
+        }
+    }
+}
