@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use ugre::bag::{Bags, Dataset, Stored};
@@ -31,15 +31,20 @@ pub fn training_step(criterion: &mut Criterion) {
             let recipe = Recipe::new(Variant::Ranking).with_optimizer(Some(optimizer)).with_epochs(Some(1 << 20));
             // The first step draws the weights, so the clock starts after it.
             let time = |steps: u64| {
-                let mut starts = Vec::new();
+                let (mut done, mut marks) = (0, Vec::new());
                 let mut observer = |event: Event| {
-                    starts.extend(matches!(event, Event::Step { .. }).then(Instant::now));
-                    if starts.len() as u64 > steps + 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                    if let Event::Step { .. } = event {
+                        if done == 1 || done == 1 + steps {
+                            device.sync().expect("the device works");
+                            marks.push(Instant::now());
+                        }
+                        done += 1;
+                    }
+                    if marks.len() == 2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 };
                 let stopped = recipe.curriculum().train(&recipe.architecture(), &DATASET, &device, &mut observer);
                 assert!(matches!(stopped, Err(Error::Stopped)));
-                device.sync().expect("the device works");
-                starts.last().map_or(Duration::ZERO, |&last| last - starts[1])
+                marks[1] - marks[0]
             };
             group.bench_function(format!("{name}/{optimizer:?}"), |bencher| bencher.iter_custom(time));
         }

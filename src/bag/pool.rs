@@ -12,6 +12,7 @@ const MOST: usize = 1 << 28;
 
 /// Pages of 32-bit words, which Burn knows as floats.
 #[derive(Debug)]
+#[cfg_attr(not(feature = "wgpu"), allow(dead_code, reason = "only the GPU kernels read it"))]
 pub(crate) struct Pool(pub Vec<Tensor<2>>);
 
 /// How a device makes one of a batch's arrays from a pool.

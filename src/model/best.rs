@@ -65,11 +65,12 @@ impl BestConfig {
     }
 
     fn encoders(&self, filters: usize, blueprint: &Blueprint, seed: Seed, device: &Device) -> Result<Encoders> {
+        let tables = self.tables.init(blueprint, seed.named("tables"), device)?;
         let encoder = CnnMaxConfig::new(self.tables.token_width(), filters);
         let sentences = encoder.init_piecewise(seed.named("sentences"), device);
         let attention = |width, label| BagAttentionConfig::new(width, QUERY_WIDTH).init(seed.named(label), device);
         Ok(Encoders {
-            tables: self.tables.init(blueprint, seed.named("tables"), device)?,
+            tables,
             query: Dense::new(self.width, QUERY_WIDTH, Activation::Identity, seed.named("query"), device),
             sentence_attention: attention(sentences.width(), "sentence attention"),
             path_attention: attention(filters, "path attention"),
@@ -118,7 +119,10 @@ impl Architecture for BestConfig {
             example_per_relation: false,
             facts_per_bag: 0,
             complexity: false,
-            width: self.width.max(self.hidden).max(Pooling::Piecewise.pieces() * self.filters.unwrap_or(0)),
+            width: self
+                .width
+                .max(self.hidden)
+                .max(self.filters.unwrap_or(0).saturating_mul(Pooling::Piecewise.pieces())),
             relation_width: self.shared.unwrap_or(1),
         }
     }

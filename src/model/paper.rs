@@ -74,6 +74,7 @@ impl Architecture for PaperConfig {
     fn init(&self, blueprint: &Blueprint, seed: Seed, device: &Device) -> Result<PaperModel> {
         Error::unless_within("the number of filters", self.filters, 1..=8192)?;
         Error::unless_within("the dropout rate", self.dropout, 0.0..=0.99)?;
+        let tables = self.tables.init(blueprint, seed.named("tables"), device)?;
         let (width, filters) = (self.tables.width, self.filters);
         let encoder = CnnMaxConfig::new(self.tables.token_width(), filters).with_activation(self.activation);
         let path_groups = if self.ranking.is_some() { ComplexityRankedAttention::GROUPS } else { 1 };
@@ -81,7 +82,7 @@ impl Architecture for PaperConfig {
         let class_weights = weighted.map(|&count| (count.max(1) as f32).powf(self.class_weight_power)).collect();
         let classifier = RelationClassifierConfig::new((1 + path_groups) * filters, blueprint.relations + 1);
         Ok(PaperModel {
-            tables: self.tables.init(blueprint, seed.named("tables"), device)?,
+            tables,
             kg: TransEConfig::new(blueprint.kg_relations, width).with_loss(self.kg_loss).init(seed.named("kg"), device),
             sentence_encoder: encoder.init(seed.named("sentences"), device),
             path_encoder: encoder.with_places(MAX_HOPS).init(seed.named("paths"), device),

@@ -27,8 +27,9 @@ pub const EDIT: usize = 8;
 
 static WORLD: LazyLock<World> = LazyLock::new(|| World::new(6, Seed(0)));
 
-/// Trains one of two tiny models, from the checkpoint in `folder` if it has one, for at most `steps` steps.
-fn train(choice: usize, folder: &Path, mut steps: std::ops::Range<usize>) -> Result<Extractor> {
+/// Trains one of two tiny models, from the checkpoint in `folder` if it has one. It stops at the start of the
+/// last member's last epoch unless it may `finish`.
+fn train(choice: usize, folder: &Path, finish: bool) -> Result<Extractor> {
     let recipe = Recipe::new([Variant::Ranking, Variant::Best][choice]).with_filters(Some(2)).with_width(Some(2));
     let mut architecture = recipe.architecture();
     if let ugre::model::Builtin::Best(best) = &mut architecture {
@@ -36,18 +37,18 @@ fn train(choice: usize, folder: &Path, mut steps: std::ops::Range<usize>) -> Res
     }
     let curriculum = recipe.with_epochs(Some(2)).with_members(Some(2)).with_batch(Some(99)).curriculum();
     let mut observer = |event: Event| match event {
-        Event::Step { .. } if steps.next().is_none() => ControlFlow::Break(()),
+        Event::Step { member: 2, epoch: 2, .. } if !finish => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     };
     let curriculum = curriculum.with_checkpoints(Some(folder.into()));
     curriculum.train(&architecture, &Dataset::synthetic(&WORLD)?, &ugre::device("cpu")?, &mut observer)
 }
 
-/// What each of the two models leaves in its folder when it may take `steps` steps.
-fn originals(steps: usize) -> [Files; 2] {
+/// What each of the two models leaves in its folder.
+fn originals(finish: bool) -> [Files; 2] {
     [0, 1].map(|choice| {
         let folder = tempfile::tempdir().unwrap();
-        train(choice, folder.path(), 0..steps).into_iter().for_each(|model| model.overwrite(&folder).unwrap());
+        train(choice, folder.path(), finish).into_iter().for_each(|model| model.overwrite(&folder).unwrap());
         let entries = fs::read_dir(&folder).unwrap().map(Result::unwrap);
         entries.map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())).collect()
     })
@@ -55,7 +56,7 @@ fn originals(steps: usize) -> [Files; 2] {
 
 /// Loads a model that `script` has edited, and asks it everything.
 pub fn ask_forged_model(script: &[u8], folder: &Path) -> Result<()> {
-    static MODELS: LazyLock<[Files; 2]> = LazyLock::new(|| originals(usize::MAX));
+    static MODELS: LazyLock<[Files; 2]> = LazyLock::new(|| originals(true));
     forge(MODELS[script.len() % 2].clone(), "model.json", script, folder);
     let model: Extractor = Extractor::load(folder, &ugre::device("cpu")?)?;
     let graph = model.graph();
@@ -69,11 +70,11 @@ pub fn ask_forged_model(script: &[u8], folder: &Path) -> Result<()> {
     model.with_graph(newer).explain(&WORLD.train[0]).map(drop)
 }
 
-/// Continues from a checkpoint that `script` has edited. It was taken in the second member's second epoch.
+/// Continues from a checkpoint that `script` has edited.
 pub fn resume_forged_checkpoint(script: &[u8], folder: &Path) -> Result<()> {
-    static CHECKPOINTS: LazyLock<[Files; 2]> = LazyLock::new(|| originals(5));
+    static CHECKPOINTS: LazyLock<[Files; 2]> = LazyLock::new(|| originals(false));
     forge(CHECKPOINTS[script.len() % 2].clone(), "checkpoint.json", script, folder);
-    train(script.len() % 2, folder, 0..20).map(drop)
+    train(script.len() % 2, folder, true).map(drop)
 }
 
 /// Writes `files` with the first few edits of `script` made, in place of whatever `folder` holds.

@@ -189,6 +189,17 @@ fn forged_models_and_checkpoints_work_or_are_refused() {
     }
 }
 
+#[test]
+fn a_forged_model_with_any_setting_at_the_largest_number_works_or_is_refused() {
+    let (folder, mut refused) = (tempdir().unwrap(), 0);
+    for (at, model) in (0..90).flat_map(|at| [(at, 0), (at, 1)]) {
+        // The manifest, a number, its place, and zero less one.
+        let script = [2, 3, 0, at, 0, 0, 0, 128, 0];
+        refused += usize::from(ask_forged_model(&script[..EDIT + model], folder.path()).is_err());
+    }
+    assert!((40..180).contains(&refused), "{refused}");
+}
+
 /// The fixtures are never written again: each holds a model and the scores that it gave when it was saved.
 #[test]
 fn models_of_format_1_open_and_give_the_scores_that_they_gave() {

@@ -57,7 +57,8 @@ pub fn read(reader: &str, bytes: &[u8], folder: &Path) {
             // The first line also lists the names to link with.
             let text = String::from_utf8_lossy(bytes);
             let names = text.lines().next().unwrap_or_default().split(',').zip(0..8);
-            let names = names.map(|(name, at)| Name { id: (at % 5).to_string(), name: name.chars().take(20).collect() });
+            let names =
+                names.map(|(name, at)| Name { id: (at % 5).to_string(), name: name.chars().take(20).collect() });
             let format = if bytes.len() % 2 == 0 { Format::Text } else { Format::Prose };
             build(inputs.with_corpus(path).with_known_names(names.collect()).with_format(format));
             assert_printable(read_text(path).map(|text| text.len()));
