@@ -64,7 +64,7 @@ fn no_command_writes_over_what_it_reads() {
         "discover model --kg mine --out mine/kg.tsv",
         "discover model --out mine/new.tsv --report mine/new.tsv",
         "extract model mine/kg.tsv --out mine/kg.tsv",
-        "eval model mine/kg.tsv --report mine/kg.tsv",
+        "eval model --pairs mine/kg.tsv --report mine/kg.tsv",
         "export model --out model/model.json",
     ] {
         assert_fails(ugre(&folder, arguments).assert(), 2, "which this command also uses");

@@ -15,9 +15,9 @@ use ugre::report::{CurationPage, Layout};
 use ugre::synthetic::World;
 
 use crate::findings::save_page;
+use crate::inputs::one_of;
 use crate::output::{Failure, Output, note};
 use crate::progress::Progress;
-use crate::train::one_of;
 
 const COMPOUNDS: usize = 300;
 
@@ -33,7 +33,7 @@ pub struct Demo {
     #[arg(long, value_name = "N", default_value_t = Query::default().top)]
     top: usize,
     /// The model to train
-    #[arg(long, default_value_t = Recipe::default().variant, value_parser = one_of::<Variant>(Variant::NAMES))]
+    #[arg(long, default_value_t = Recipe::default().variant, value_parser = one_of::<Variant>(Variant::NAMES.to_vec()))]
     variant: Variant,
     /// The source of the world, and of all other randomness
     #[arg(long, value_name = "N", default_value_t = 0)]
