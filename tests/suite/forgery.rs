@@ -103,7 +103,9 @@ fn forge(mut files: Files, manifest: &str, script: &[u8], folder: &Path) {
 
 /// Changes a byte of the file, or an element, the length or the shape of one of its arrays.
 fn edit_arrays(file: &mut Vec<u8>, how: u8, part: usize, at: usize, number: u64) {
-    let Some(tensors) = SafeTensors::deserialize(file).ok().filter(|tensors| how % 8 > 0 && !tensors.is_empty()) else {
+    let Some(tensors) =
+        SafeTensors::deserialize(file).ok().filter(|tensors| !how.is_multiple_of(8) && !tensors.is_empty())
+    else {
         let at = at % file.len();
         return file[at] = number as u8;
     };

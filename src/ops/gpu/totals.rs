@@ -34,7 +34,8 @@ impl Totals {
         let high = u32::cast_from(size);
         let words = negated_if(term < 0.0f32, high, u32::cast_from((size - f32::cast_from(high)) * LOW));
         let before = self.low[at].fetch_add(words.1);
-        let high = words.0 + u32::cast_from(before + words.1 < before);
+        let carries = words.1 > !before;
+        let high = words.0 + u32::cast_from(carries);
         if high != 0 {
             self.high[at].fetch_add(high);
         }
