@@ -6,9 +6,8 @@ use hashbrown::HashSet;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::files;
-use super::jsonl::{Id, from_line};
-use super::lines::{Line, Lines, Parsed};
+use super::corpus::jsonl::{Id, from_line};
+use super::scan::{Line, Lines, Parsed, files};
 use crate::Result;
 use crate::data::{Decision, Fact, Verdict};
 

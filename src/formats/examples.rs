@@ -2,29 +2,14 @@
 
 use std::path::Path;
 
-use super::format::Source;
-use super::lines::{Line, Lines};
-use super::pairs::{Pairs, label};
-use super::read::Facts;
-use super::tally::Tally;
-use super::{Format, Inputs, Reading, files, lin, opennre, release, ukg};
-use crate::data::{GivenPath, Pair, Sentence, check_mention_count};
+use super::account::{Facts, Reading, Tally};
+use super::labelled::{Example, NO_ENTITY, lin, opennre, release, ukg};
+use super::scan::{Line, Lines, files};
+use super::settings::{Format, Inputs};
+use super::source::Source;
+use super::tables::{Pairs, label};
+use crate::data::{Pair, check_mention_count};
 use crate::{Error, Result};
-
-/// One row.
-#[derive(Default)]
-pub(super) struct Example {
-    pub head: String,
-    pub tail: String,
-    pub relations: Vec<String>,
-    pub sentence: Option<Sentence>,
-    pub paths: Vec<GivenPath>,
-    /// What was left out or mended. The public benchmarks have such rows, so they are counted and not refused.
-    pub irregular: Vec<&'static str>,
-}
-
-/// What is counted where a row's text does not hold both of its entities.
-pub(super) const NO_ENTITY: &str = "sentences left out for lacking one of their two entities";
 
 pub(super) fn read<'a>(
     lines: Lines,
@@ -54,9 +39,7 @@ pub(super) fn read<'a>(
         })
     })?;
     if lost > 2 && lost * 2 > count {
-        let cause = format!(
-            "{lost} of {count} sentences lack their entities, so the columns are not those of --format {format}"
-        );
+        let cause = format!("{lost} of {count} sentences lack their entities, so this is not --format {format}");
         return Err(Error::input(&path, 1, cause));
     }
     Ok(())
@@ -71,28 +54,16 @@ pub fn read_examples(path: &Path) -> Result<(Vec<Pair>, Reading)> {
     Inputs::default().read_examples(path)
 }
 
-/// As [`read_examples`], for a file of a known format.
-pub fn read_examples_as(path: &Path, format: Format) -> Result<(Vec<Pair>, Reading)> {
-    if !format.has_labels() {
-        return Err(Error::Config(format!("the {format} format has no labels")));
-    }
-    Inputs::default().with_format(format).read_examples(path)
-}
-
 impl Inputs {
     /// As [`read_examples`], with ids respelt as they are in the corpus. The files named here are not read.
-    pub fn read_examples(&self, path: &Path) -> Result<(Vec<Pair>, Reading)> {
+    pub(crate) fn read_examples(&self, path: &Path) -> Result<(Vec<Pair>, Reading)> {
         let mut sink = Facts(None);
         let mut tally = Tally::new(self, &mut sink)?;
         let mut pairs = Pairs::default();
         for file in files::list(path)? {
-            let source = Source::open(&file, self.format.filter(|format| format.has_labels()))?;
+            let source = Source::open(&file, None)?;
             if !source.format.has_labels() {
-                return Err(Error::input(
-                    &file,
-                    1,
-                    "expected labelled sentences in the lin, opennre or release format",
-                ));
+                return Err(Error::input(&file, 1, "expected labelled sentences: lin, opennre or release"));
             }
             source.read(&file, &mut tally, |bytes, format, tally| {
                 read(Lines::new(&file, bytes), format, true, tally, |example, tally| {

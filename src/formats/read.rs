@@ -3,18 +3,18 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::examples::{self, Example};
-use super::format::Source;
-use super::lines::{Lines, quote};
-use super::tally::Tally;
-use super::triples::Filter;
-use super::{Format, Inputs, Reading, files, jsonl, lookup, plain, pubtator, triples};
-use crate::data::{Fact, Linker, Name, Sentence, Sink};
+use super::account::{Facts, Reading, Tally};
+use super::corpus::{jsonl, plain, pubtator};
+use super::kg::{names, triples};
+use super::scan::{Lines, files, quote};
+use super::settings::{Format, Inputs};
+use super::{examples, source::Source};
+use crate::data::{Fact, Linker, Sink};
 use crate::{Error, Result};
 
 impl Inputs {
     /// Whether some of the corpus is plain text, which is linked by names.
-    pub fn needs_names(&self) -> bool {
+    pub(crate) fn needs_names(&self) -> bool {
         // A pipe can be read only once, so here its name has to do.
         let format = |file: &PathBuf| match self.format {
             None if file.is_file() => Source::open(file, None).ok().map(|source| source.format),
@@ -58,7 +58,7 @@ impl Inputs {
             if is_ntriples(&mut lines)? {
                 read_ntriples(lines, false, &mut tally)?;
             } else {
-                lookup::read_names(lines, &mut tally)?;
+                names::read(lines, &mut tally)?;
             }
         }
         tally.name_iri_relations()?;
@@ -78,7 +78,7 @@ impl Inputs {
             let cause = format!("there are {layouts} --kg-columns for {paths} --kg; give one for all, or one for each");
             return Err(Error::Config(cause));
         }
-        let mut filters = self.kg_where.iter().map(|test| Filter::new(test)).collect::<Result<Vec<_>>>()?;
+        let mut filters = self.kg_where.iter().map(|test| triples::Filter::new(test)).collect::<Result<Vec<_>>>()?;
         for (place, path) in self.kg.iter().enumerate() {
             let columns = self.kg_columns.get(place).or(self.kg_columns.first()).map(String::as_str);
             for file in files::list(path)? {
@@ -140,13 +140,11 @@ fn read_text(
         Format::Prose => plain::read_prose(Lines::new(path, bytes), linker?, tally),
         Format::PubTator => pubtator::read(Lines::new(path, bytes), tally),
         #[cfg(feature = "xml")]
-        Format::BioC => super::bioc::read(path, bytes, tally),
+        Format::BioC => super::corpus::bioc::read(path, bytes, tally),
         #[cfg(not(feature = "xml"))]
         Format::BioC => Err(Error::input(path, 1, "reading BioC needs ugre's xml feature")),
         Format::Lin | Format::OpenNre | Format::Release | Format::Ukg => {
-            examples::read(Lines::new(path, bytes), format, false, tally, |Example { sentence, .. }, tally| {
-                tally.sentences(sentence)
-            })
+            examples::read(Lines::new(path, bytes), format, false, tally, |row, tally| tally.sentences(row.sentence))
         }
     }
 }
@@ -158,7 +156,7 @@ fn is_ntriples(lines: &mut Lines) -> Result<bool> {
 }
 
 #[cfg(feature = "rdf")]
-use super::ntriples::read as read_ntriples;
+use super::kg::ntriples::read as read_ntriples;
 
 #[cfg(not(feature = "rdf"))]
 fn read_ntriples(lines: Lines, _with_facts: bool, _: &mut Tally) -> Result<()> {
@@ -171,24 +169,4 @@ pub fn read_facts(path: &Path, columns: Option<&str>) -> Result<Vec<Fact>> {
     let mut facts = Facts(Some(Vec::new()));
     inputs.with_kg(path).read(&mut facts)?;
     Ok(facts.0.unwrap_or_default())
-}
-
-/// A sink that keeps the facts, if it has a list for them, and drops the rest.
-pub(super) struct Facts(pub Option<Vec<Fact>>);
-
-impl Sink for Facts {
-    fn fact(&mut self, fact: Fact) -> Result<()> {
-        if let Some(facts) = &mut self.0 {
-            facts.push(fact);
-        }
-        Ok(())
-    }
-
-    fn name(&mut self, _: Name) -> Result<()> {
-        Ok(())
-    }
-
-    fn sentences(&mut self, _: Vec<Sentence>) -> Result<()> {
-        Ok(())
-    }
 }

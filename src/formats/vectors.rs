@@ -3,8 +3,7 @@
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use super::files;
-use super::lines::{Line, Lines, Parsed, quote};
+use super::scan::{Line, Lines, Parsed, files, quote};
 use crate::data::WordVectors;
 use crate::data::limits::LINE_BYTES;
 use crate::{Error, Result};

@@ -120,7 +120,7 @@ impl Graph {
         let mut builder = GraphBuilder::default();
         if inputs.needs_names() {
             let names = self.lexicon.names.all().filter(|name| self.relation(&name.id).is_none());
-            inputs = inputs.with_known_names(names.collect());
+            inputs.known_names = names.collect();
         }
         let mut kept = self.facts.iter().filter(|_| inputs.kg.is_empty()).map(|&fact| self.fact(fact));
         let reading = inputs.read_beside(&mut kept.clone(), &mut builder)?;

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::data::{Pair, PathKind};
-use crate::formats::{Format, read_examples, read_examples_as};
+use crate::formats::read_examples;
 
 /// Each pair as `head tail [relations]`, followed by its sentences.
 fn examples(text: &str) -> (Vec<String>, Reading) {
@@ -41,7 +41,7 @@ fn a_name_that_is_not_a_token_is_sought_as_words_and_otherwise_counted() {
 #[test]
 fn rows_of_another_shape_are_refused() {
     let folder = Folder::new();
-    let refusal = |text: &str| read_examples_as(&folder.file("train.txt", text), Format::Lin).unwrap_err();
+    let refusal = |text: &str| read_examples(&folder.file("train.txt", text)).unwrap_err();
     assert_says(refusal("a b x y r x and y ###END###\na b x y r x and"), &["train.txt:2:", "###END###"]);
     assert_says(refusal("a\tb\tx\ty\tr\tx y ###END###\tnote\n"), &["goes on after"]);
     assert_says(refusal(&"x\ty\ta\tb\tr\tx and y ###END###\n".repeat(3)), &["3 of 3 sentences lack"]);

@@ -5,7 +5,8 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::formats::{Format, files, read_decisions, read_examples, read_facts, read_pairs, read_word_vectors};
+use crate::formats::scan::files;
+use crate::formats::{Format, read_decisions, read_examples, read_facts, read_pairs, read_word_vectors};
 
 /// A small file of each format. The fuzzer starts from them too.
 fn samples() -> Vec<Vec<u8>> {
@@ -30,7 +31,7 @@ proptest! {
         }
         let folder = Folder::new();
         let path = folder.file("damaged.txt", bytes);
-        let inputs = Inputs::default().with_known_names(vec![Name { id: "a".into(), name: "é".into() }]);
+        let inputs = Inputs { known_names: vec![Name { id: "a".into(), name: "é".into() }], ..Inputs::default() };
         // `Records` slices each sentence at its spans, which would panic on a bad one.
         let read = |inputs: Inputs| inputs.read(&mut Records::default()).err();
         let corpora = Format::ALL.iter().map(|&format| read(inputs.clone().with_corpus(&path).with_format(format)));

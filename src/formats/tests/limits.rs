@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::*;
 use crate::data::limits::{LINE_BYTES, MENTIONS};
-use crate::formats::lines::{BLOCK_BYTES, Lines};
+use crate::formats::scan::{BLOCK_BYTES, Lines};
 
 #[test]
 fn an_endless_line_is_refused() {

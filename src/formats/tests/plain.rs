@@ -33,8 +33,8 @@ fn wrapped_lines_are_noticed_and_joined_as_prose() {
 
 #[test]
 fn known_names_link_but_do_not_reach_the_sink() {
-    let names = vec![Name { id: "b".into(), name: "北京".into() }];
-    let (records, _) = read(&Folder::new().corpus("a.txt", "我在北京。很好").with_known_names(names));
+    let known_names = vec![Name { id: "b".into(), name: "北京".into() }];
+    let (records, _) = read(&Inputs { known_names, ..Folder::new().corpus("a.txt", "我在北京。很好") });
     assert_eq!(records.sentences, ["我在北京。 {北京=b}", "很好"]);
     assert!(records.names.is_empty());
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
-use ugre::data::{Name, Sentence};
+use ugre::data::Sentence;
 use ugre::formats::*;
 use ugre::graph::Graph;
 use ugre::pipeline::BenchmarkFiles;
@@ -57,15 +57,15 @@ pub fn read(reader: &str, bytes: &[u8], folder: &Path) {
             // The first line also lists the names to link with.
             let text = String::from_utf8_lossy(bytes);
             let names = text.lines().next().unwrap_or_default().split(',').zip(0..8);
-            let names =
-                names.map(|(name, at)| Name { id: (at % 5).to_string(), name: name.chars().take(20).collect() });
+            let rows = names.map(|(name, at)| format!("{}\t{name:.20}\n", at % 5));
+            fs::write(folder.join("names.tsv"), rows.collect::<String>()).unwrap();
             let format = if bytes.len() % 2 == 0 { Format::Text } else { Format::Prose };
-            build(inputs.with_corpus(path).with_known_names(names.collect()).with_format(format));
+            build(inputs.with_corpus(path).with_names(folder.join("names.tsv")).with_format(format));
             assert_printable(read_text(path).map(|text| text.len()));
         }
         format => {
             let format: Format = format.parse().expect("TARGET is one that tests/fuzz/run lists");
-            assert_printable(read_examples_as(path, format).map(|(pairs, reading)| {
+            assert_printable(read_examples(path).map(|(pairs, reading)| {
                 let hops = pairs.iter().flat_map(|pair| &pair.paths).flat_map(|path| &path.hops);
                 pairs.iter().flat_map(|pair| &pair.sentences).chain(hops).for_each(assert_spans_fit);
                 reading

@@ -1,0 +1,232 @@
+//! Counts records on their way from the readers to the sink.
+
+use std::path::Path;
+
+use hashbrown::HashMap;
+
+use super::hints::{self, TypeTally};
+use super::ids::{self, Ids};
+use super::reading::{FileReading, Irregular, MentionType, Reading};
+use crate::Result;
+use crate::data::{Fact, Name, Sentence, Sink};
+use crate::formats::settings::Inputs;
+
+/// Text in a batch for the sink: a few thousand sentences.
+const BATCH_BYTES: usize = 1 << 18;
+/// Sample records, and line numbers for each irregularity.
+const SAMPLES: usize = 3;
+/// Ids kept of each mention type, from which to guess how the KG would spell them.
+const UNKNOWN_IDS: usize = 200;
+/// Mention types told apart; any further ones count as untyped.
+const TYPES: usize = 64;
+
+/// The distinct values in the columns of one file of facts.
+#[derive(Default)]
+pub(crate) struct Distinct {
+    pub heads: usize,
+    pub relations: usize,
+    pub tails: usize,
+}
+
+pub(crate) struct Tally<'a> {
+    sink: &'a mut (dyn Sink + Send),
+    inputs: &'a Inputs,
+    pub ids: Ids<'a>,
+    pub reading: Reading,
+    file: FileReading,
+    pub distinct: Distinct,
+    /// For each entity, the last file (counted from 1) that had it as a head, and as a tail.
+    entities: HashMap<String, [u32; 2]>,
+    /// For each relation, the last file that had it.
+    relations: HashMap<String, u32>,
+    types: Vec<TypeTally>,
+    batch: Vec<Sentence>,
+    batch_bytes: usize,
+    kg_knows_a_name: bool,
+    /// The entities' names, kept only where there is plain text to link.
+    pub names: Option<Vec<Name>>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(inputs: &'a Inputs, sink: &'a mut (dyn Sink + Send)) -> Result<Self> {
+        Ok(Self {
+            sink,
+            inputs,
+            ids: Ids::new(inputs)?,
+            reading: Reading::default(),
+            file: FileReading::default(),
+            distinct: Distinct::default(),
+            entities: HashMap::new(),
+            relations: HashMap::new(),
+            types: Vec::new(),
+            batch: Vec::new(),
+            batch_bytes: 0,
+            kg_knows_a_name: false,
+            names: None,
+        })
+    }
+
+    /// Files what was counted since the last call under `path`.
+    pub fn end_file(&mut self, path: &Path, format: &'static str) {
+        let file = FileReading { path: path.display().to_string(), format, ..std::mem::take(&mut self.file) };
+        self.reading.facts += file.facts;
+        self.reading.names += file.names;
+        self.reading.sentences += file.sentences;
+        self.reading.files.push(file);
+        self.distinct = Distinct::default();
+    }
+
+    pub fn fact(&mut self, fact: Fact) -> Result<()> {
+        let file = self.reading.files.len() as u32 + 1;
+        let is_new = |last: &mut u32| usize::from(std::mem::replace(last, file) != file);
+        self.distinct.heads += is_new(&mut self.entities.entry_ref(&*fact.head).or_default()[0]);
+        self.distinct.tails += is_new(&mut self.entities.entry_ref(&*fact.tail).or_default()[1]);
+        self.distinct.relations += is_new(self.relations.entry_ref(&*fact.relation).or_default());
+        self.file.facts += 1;
+        if self.reading.sample_facts.len() < SAMPLES {
+            self.reading.sample_facts.push(fact.clone());
+        }
+        self.sink.fact(fact)
+    }
+
+    /// Notes a fact that the sink already has, so that the corpus is checked against its entities.
+    pub fn know(&mut self, fact: Fact) {
+        [&fact.head, &fact.tail].into_iter().for_each(|id| _ = self.entities.entry_ref(&**id).or_default());
+        if self.reading.sample_facts.is_empty() {
+            self.reading.sample_facts.push(fact);
+        }
+    }
+
+    pub fn name(&mut self, name: Name) -> Result<()> {
+        self.file.names += 1;
+        self.kg_knows_a_name =
+            self.kg_knows_a_name || self.entities.contains_key(&name.id) || self.is_relation(&name.id);
+        if let Some(names) = &mut self.names {
+            names.push(name.clone());
+        }
+        self.sink.name(name)
+    }
+
+    pub fn is_relation(&self, id: &str) -> bool {
+        self.relations.contains_key(id)
+    }
+
+    /// Names each relation that is an IRI by its last part, so that its hops have words. Any name read before wins.
+    pub fn name_iri_relations(&mut self) -> Result<()> {
+        let mut iris: Vec<_> = self.relations.keys().filter(|relation| relation.contains("://")).collect();
+        iris.sort();
+        iris.into_iter().try_for_each(|iri| self.sink.name(Name { id: iri.clone(), name: ids::words_of_iri(iri) }))
+    }
+
+    /// Takes sentences, and passes them on once there are enough for a batch.
+    pub fn sentences(&mut self, sentences: impl IntoIterator<Item = Sentence>) -> Result<()> {
+        for mut sentence in sentences {
+            if self.sentence(&mut sentence) {
+                self.batch_bytes += sentence.text.len();
+                self.batch.push(sentence);
+            }
+        }
+        if self.batch_bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.batch_bytes = 0;
+        let next = Vec::with_capacity(self.batch.len());
+        let batch = std::mem::replace(&mut self.batch, next);
+        if batch.is_empty() { Ok(()) } else { self.sink.sentences(batch) }
+    }
+
+    /// Respells and counts a sentence's mentions. False if the sentence is to be left out.
+    pub fn sentence(&mut self, sentence: &mut Sentence) -> bool {
+        self.ids.apply(&mut sentence.mentions);
+        let (mut first_known, mut two_known) = (None, false);
+        for mention in &sentence.mentions {
+            let is_known = self.entities.contains_key(&*mention.id);
+            let tally = self.type_tally(mention.kind.as_deref(), &mention.id);
+            tally.counts.mentions += 1;
+            if is_known {
+                tally.counts.known += 1;
+                tally.known.get_or_insert_with(|| mention.id.clone());
+                two_known |= *first_known.get_or_insert(&mention.id) != &mention.id;
+            } else if tally.unknown.len() < UNKNOWN_IDS {
+                tally.unknown.get_or_insert_with(&*mention.id, str::to_owned);
+            }
+        }
+        if self.inputs.known_only && !two_known && !self.entities.is_empty() {
+            self.count_irregular("sentences left out by --known-only");
+            return false;
+        }
+        self.file.sentences += 1;
+        if sentence.mentions.windows(2).any(|pair| pair[0].id != pair[1].id) {
+            self.reading.linked_sentences += 1;
+            if self.reading.sample_sentences.len() < SAMPLES {
+                self.reading.sample_sentences.push(sentence.clone());
+            }
+        }
+        true
+    }
+
+    fn type_tally(&mut self, kind: Option<&str>, id: &str) -> &mut TypeTally {
+        match self.types.iter().position(|tally| tally.counts.kind.as_deref() == kind) {
+            Some(place) => &mut self.types[place],
+            None if kind.is_some() && self.types.len() >= TYPES => self.type_tally(None, id),
+            None => {
+                let counts = MentionType { kind: kind.map(Into::into), example: id.into(), ..MentionType::default() };
+                self.types.push_mut(TypeTally { counts, ..TypeTally::default() })
+            }
+        }
+    }
+
+    /// Counts a row that is left out or mended; `what` says which, and why.
+    pub fn irregular(&mut self, what: &'static str, line: u64) {
+        let rows = self.count_irregular(what);
+        if rows.lines.len() < SAMPLES {
+            rows.lines.push(line);
+        }
+    }
+
+    /// As `irregular`, for what has no line of its own.
+    pub fn count_irregular(&mut self, what: &'static str) -> &mut Irregular {
+        let list = &mut self.file.irregular;
+        let rows = match list.iter().position(|rows| rows.what == what) {
+            Some(place) => &mut list[place],
+            None => list.push_mut(Irregular { what, count: 0, lines: Vec::new() }),
+        };
+        rows.count += 1;
+        rows
+    }
+
+    /// The reading, or an error if the corpus and the KG have no id in common.
+    pub fn finish(mut self) -> Result<Reading> {
+        self.types.sort_by_key(|tally| std::cmp::Reverse(tally.counts.mentions));
+        let mut reading = self.reading;
+        reading.entities = self.entities.len() as u64;
+        reading.relations = self.relations.len() as u64;
+        reading.mention_types = self.types.iter().map(|tally| tally.counts.clone()).collect();
+        let respellings = hints::respellings(&self.types, self.entities.keys().map(|id| &**id));
+        hints::require_shared_id(&reading, &respellings)?;
+        reading.hints.extend(respellings);
+        reading.hints.extend(hints::oddities(&reading, self.inputs, self.kg_knows_a_name));
+        Ok(reading)
+    }
+}
+
+/// A sink that keeps the facts, if it has a list for them, and drops the rest.
+pub(crate) struct Facts(pub Option<Vec<Fact>>);
+
+impl Sink for Facts {
+    fn fact(&mut self, fact: Fact) -> Result<()> {
+        if let Some(facts) = &mut self.0 {
+            facts.push(fact);
+        }
+        Ok(())
+    }
+
+    fn name(&mut self, _: Name) -> Result<()> {
+        Ok(())
+    }
+
+    fn sentences(&mut self, _: Vec<Sentence>) -> Result<()> {
+        Ok(())
+    }
+}
