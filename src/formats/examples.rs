@@ -39,7 +39,7 @@ pub(super) fn read<'a>(
         })
     })?;
     if lost > 2 && lost * 2 > count {
-        let cause = format!("{lost} of {count} sentences lack their entities, so this is not --format {format}");
+        let cause = format!("{lost} of {count} sentences lack their entities, so this is not `format` {format}");
         return Err(Error::input(&path, 1, cause));
     }
     Ok(())

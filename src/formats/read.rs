@@ -45,7 +45,7 @@ impl Inputs {
     ) -> Result<Reading> {
         let mut known = known.peekable();
         if self.known_only && self.kg.is_empty() && known.peek().is_none() {
-            return Err(Error::Config("--known-only needs a --kg".into()));
+            return Err(Error::Config("`known_only` needs a `kg`".into()));
         }
         // Listed first, so that a mistyped path shows before a long read.
         let (names, corpus) = (files::list_all(&self.names)?, files::list_all(&self.corpus)?);
@@ -75,7 +75,7 @@ impl Inputs {
     fn read_kg(&self, tally: &mut Tally) -> Result<()> {
         let (layouts, paths) = (self.kg_columns.len(), self.kg.len());
         if layouts > 1 && layouts != paths {
-            let cause = format!("there are {layouts} --kg-columns for {paths} --kg; give one for all, or one for each");
+            let cause = format!("there are {layouts} `kg_columns` for {paths} `kg`; give one for all, or one for each");
             return Err(Error::Config(cause));
         }
         let mut filters = self.kg_where.iter().map(|test| triples::Filter::new(test)).collect::<Result<Vec<_>>>()?;
@@ -91,7 +91,7 @@ impl Inputs {
                         tally.end_file(&file, Format::PubTator.name());
                     }
                     Some(format) => {
-                        let cause = format!("expected facts, but this looks like a --corpus in the {format} format");
+                        let cause = format!("expected facts, but this looks like a `corpus` in the {format} format");
                         return Err(Error::input(&file, 1, cause));
                     }
                     None => {
@@ -103,7 +103,7 @@ impl Inputs {
         }
         match filters.iter().find(|filter| !filter.used) {
             Some(filter) => {
-                Err(Error::Config(format!("--kg-where names {}, which no table has", quote(&filter.column))))
+                Err(Error::Config(format!("`kg_where` names {}, which no table has", quote(&filter.column))))
             }
             None => Ok(()),
         }
@@ -131,7 +131,7 @@ fn read_text(
 ) -> Result<()> {
     let linker = linker.ok_or_else(|| {
         let cause =
-            "plain text needs --names, a table of ids and names to link it with; for another format, pass --format";
+            "plain text needs `names`, a table of ids and names to link it with; for another format, pass `format`";
         Error::input(path, 1, cause)
     });
     match format {

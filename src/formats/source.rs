@@ -54,10 +54,10 @@ impl Source {
         let blank = (text.trim().is_empty() && start.len() < SAMPLE_BYTES as usize).then_some(Format::Jsonl);
         let format = stated.or(seen).or(blank).or_else(|| Format::of_extension(path)).ok_or_else(|| {
             let cause =
-                format!("neither the name nor the first lines show the format; pass --format ({})", Format::listed());
+                format!("neither the name nor the first lines show the format; pass `format` ({})", Format::listed());
             Error::input(path, 1, cause)
         })?;
-        let doubt = seen.filter(|&seen| seen != format).map(|seen| format!("the file looks like --format {seen}"));
+        let doubt = seen.filter(|&seen| seen != format).map(|seen| format!("the file looks like `format` {seen}"));
         Ok(Self { bytes: Box::new(bytes), format, doubt })
     }
 

@@ -6,6 +6,7 @@ use clap::{ArgGroup, Args};
 use ugre::formats::Reading;
 use ugre::train::Event;
 
+use crate::flags::with_flags;
 use crate::output::{Failure, Output, note};
 use crate::train::DataArgs;
 
@@ -42,6 +43,9 @@ impl Check {
 }
 
 fn print(reading: &Reading, out: &mut Output) -> Result<(), Failure> {
-    if out.json { out.json_line(reading) } else { out.line(format_args!("{reading}\n")) }?;
+    // Only the hints name settings; the samples are the user's text.
+    let mut reading = reading.clone();
+    reading.hints.iter_mut().for_each(|hint| *hint = with_flags(hint));
+    if out.json { out.json_line(&reading) } else { out.line(format_args!("{reading}\n")) }?;
     out.flush()
 }

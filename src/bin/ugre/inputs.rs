@@ -32,17 +32,17 @@ pub struct InputArgs {
     #[arg(long, value_name = "TEST", help_heading = HEADING)]
     kg_where: Vec<String>,
     /// Put a prefix before the ids of one type of mention, as in Gene=GENE:. May be repeated
-    #[arg(long, value_name = "TYPE=PREFIX", value_parser = two_sides, help_heading = HEADING)]
-    id_prefix: Vec<(String, String)>,
+    #[arg(long = "id-prefix", value_name = "TYPE=PREFIX", value_parser = two_sides, help_heading = HEADING)]
+    id_prefixes: Vec<(String, String)>,
     /// Respell the start of the corpus's ids, as in /m/=m. for Freebase. May be repeated
-    #[arg(long, value_name = "FROM=TO", value_parser = two_sides, help_heading = HEADING)]
-    id_replace: Vec<(String, String)>,
+    #[arg(long = "id-replace", value_name = "FROM=TO", value_parser = two_sides, help_heading = HEADING)]
+    id_replacements: Vec<(String, String)>,
     /// A table of the corpus's ids and the KG's ids for them. May be repeated
-    #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    id_map: Vec<PathBuf>,
+    #[arg(long = "id-map", value_name = "FILE", help_heading = HEADING)]
+    id_maps: Vec<PathBuf>,
     /// Leave out the mentions of these types
-    #[arg(long, value_name = "TYPE", value_delimiter = ',', help_heading = HEADING)]
-    skip_type: Vec<String>,
+    #[arg(long = "skip-type", value_name = "TYPE", value_delimiter = ',', help_heading = HEADING)]
+    skipped_types: Vec<String>,
     /// Keep only the sentences that mention two of the KG's entities
     #[arg(long, help_heading = HEADING)]
     known_only: bool,
@@ -61,10 +61,10 @@ impl InputArgs {
         inputs.format = args.format;
         inputs.kg_columns = args.kg_columns;
         inputs.kg_where = args.kg_where;
-        inputs.id_prefixes = args.id_prefix;
-        inputs.id_replacements = args.id_replace;
-        inputs.id_maps = args.id_map;
-        inputs.skipped_types = args.skip_type;
+        inputs.id_prefixes = args.id_prefixes;
+        inputs.id_replacements = args.id_replacements;
+        inputs.id_maps = args.id_maps;
+        inputs.skipped_types = args.skipped_types;
         inputs.known_only = args.known_only;
         inputs
     }

@@ -10,6 +10,7 @@ mod explain;
 mod export;
 mod extract;
 mod findings;
+mod flags;
 mod inputs;
 mod model;
 mod output;
@@ -95,7 +96,9 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
 }
 
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let mut command = Cli::command();
+    let matches = command.get_matches_mut();
+    matches.subcommand_name().and_then(|name| command.find_subcommand(name)).into_iter().for_each(flags::learn);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(cli.threads.unwrap_or(0).into())

@@ -8,6 +8,8 @@ use ugre::data::printable;
 use ugre::infer::Finding;
 use ugre::report::Layout;
 
+use crate::flags::with_flags;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
@@ -19,7 +21,7 @@ pub enum Failure {
 /// Tells the user something, on standard error.
 pub fn note(message: impl Display) {
     for line in message.to_string().lines() {
-        writeln!(std::io::stderr(), "{}", printable(line)).ok();
+        writeln!(std::io::stderr(), "{}", printable(&with_flags(line))).ok();
     }
 }
 

@@ -63,8 +63,8 @@ pub(crate) fn respellings<'a>(types: &[TypeTally], entities: impl Iterator<Item 
         }
         offered.push((place, from, to));
         let option = match &counts.kind {
-            Some(kind) if from.is_empty() => format!("--id-prefix {}", argument(kind, to)),
-            _ => format!("--id-replace {}", argument(from, to)),
+            Some(kind) if from.is_empty() => format!("`id_prefixes` {}", argument(kind, to)),
+            _ => format!("`id_replacements` {}", argument(from, to)),
         };
         let [ours, theirs] = [from, to].map(|namespace| quote(&format!("{namespace}{rest}")));
         hints.push(format!(
@@ -94,7 +94,7 @@ pub(crate) fn require_shared_id(reading: &Reading, respellings: &[String]) -> Re
         return Ok(());
     }
     let advice = match respellings {
-        [] => "Respell the corpus's ids with --id-prefix, --id-replace or --id-map".into(),
+        [] => "Respell the corpus's ids with `id_prefixes`, `id_replacements` or `id_maps`".into(),
         _ => printable(&respellings.join(". ")).into_owned(),
     };
     Err(Error::Data(format!(
@@ -115,13 +115,13 @@ pub(crate) fn oddities(reading: &Reading, inputs: &Inputs, kg_knows_a_name: bool
         let labels: Vec<_> = numbered.into_iter().map(MentionType::label).collect();
         hints.push(format!(
             "the ids of {} are bare numbers alike, so one can pass for another; \
-             set them apart with --id-prefix TYPE=PREFIX, or leave a type out with --skip-type TYPE",
+             set them apart with `id_prefixes` TYPE=PREFIX, or leave a type out with `skipped_types` TYPE",
             labels.join(" and ")
         ));
     }
     for (kind, _) in &inputs.id_prefixes {
         if !types.is_empty() && !types.iter().any(|t| t.label().eq_ignore_ascii_case(kind)) {
-            hints.push(format!("--id-prefix names the type {}, which no mention has", quote(kind)));
+            hints.push(format!("`id_prefixes` names the type {}, which no mention has", quote(kind)));
         }
     }
     if reading.facts > 0 && reading.names > 0 && !kg_knows_a_name {
@@ -129,7 +129,7 @@ pub(crate) fn oddities(reading: &Reading, inputs: &Inputs, kg_knows_a_name: bool
     }
     if let Some(first) = reading.ambiguous_names.first() {
         hints.push(format!(
-            "names with several ids are not linked: {}, such as {}; keep one id for each in --names",
+            "names with several ids are not linked: {}, such as {}; keep one id for each in `names`",
             reading.ambiguous_names.len(),
             quote(&first.name)
         ));

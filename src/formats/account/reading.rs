@@ -33,7 +33,7 @@ pub struct Reading {
     pub sample_sentences: Vec<Sentence>,
     /// The names that plain text was not linked with, because several ids have them.
     pub ambiguous_names: Vec<AmbiguousName>,
-    /// What looks like a mistake, and the option that would mend it.
+    /// What looks like a mistake, and the setting that would mend it, whose field is named in backticks.
     pub hints: Vec<String>,
 }
 
@@ -94,7 +94,7 @@ impl Reading {
         let irregular = self.files.iter().flat_map(|file| file.irregular.iter().map(move |rows| (&file.path, rows)));
         lines.extend(irregular.clone().take(8).map(|(path, rows)| format!("{path}: {rows}")));
         if irregular.count() > 8 {
-            lines.push("More was left out; ugre check lists it all".into());
+            lines.push("More was left out; a check of the inputs lists it all".into());
         }
         lines.extend(self.hints.iter().map(|hint| format!("Hint: {hint}")));
         joined(&lines)

@@ -153,7 +153,7 @@ impl<'a> Tally<'a> {
             }
         }
         if self.inputs.known_only && !two_known && !self.entities.is_empty() {
-            self.count_irregular("sentences left out by --known-only");
+            self.count_irregular("sentences left out for not mentioning two of the KG's entities");
             return false;
         }
         self.file.sentences += 1;

@@ -37,7 +37,7 @@ fn require_text(line: &str) -> Parsed<()> {
     if line.contains('\0') { Err("the line holds a NUL byte; save the text as UTF-8".into()) } else { Ok(()) }
 }
 
-const WRAPPED: &str = "sentences seem to run on from line to line; pass --format prose to join the lines";
+const WRAPPED: &str = "sentences seem to run on from line to line; pass `format` prose to join the lines";
 
 /// The file is one document, whose source is the file's name. It is linked a paragraph at a time.
 pub(crate) fn read_prose(mut lines: Lines, linker: &Linker, tally: &mut Tally) -> Result<()> {
@@ -56,7 +56,7 @@ pub(crate) fn read_prose(mut lines: Lines, linker: &Linker, tally: &mut Tally) -
             first = line.number;
         } else if paragraph.len() + line.text.len() > LINE_BYTES {
             let cause =
-                format!("the paragraph is longer than the limit of {} MiB; try --format text", LINE_BYTES >> 20);
+                format!("the paragraph is longer than the limit of {} MiB; try `format` text", LINE_BYTES >> 20);
             return Err(Error::input(&path, first, cause));
         }
         paragraph.extend([line.text.trim(), " "]);

@@ -68,7 +68,9 @@ pub(crate) fn read(mut lines: Lines, tally: &mut Tally) -> Result<()> {
             (Row::Mention(annotation), Some(passage)) => {
                 passage.mark(annotation, &mut mentions, tally).map_err(|cause| line.error(cause))?;
             }
-            (Row::Relation(_), Some(_)) => tally.irregular("relation rows, which are read only from --kg", line.number),
+            (Row::Relation(_), Some(_)) => {
+                tally.irregular("relation rows, which are facts only where the file is given as the KG", line.number)
+            }
             _ => {
                 return Err(
                     line.error(format!("the row is out of place: it does not follow the title of {}", quote(row_id)))

@@ -20,7 +20,7 @@ pub(crate) struct Filter {
 impl Filter {
     pub fn new(test: &str) -> Result<Self> {
         let (left, value) = test.split_once('=').ok_or_else(|| {
-            Error::Config(format!("--kg-where takes COLUMN=VALUE or COLUMN!=VALUE, not {}", quote(test)))
+            Error::Config(format!("`kg_where` takes COLUMN=VALUE or COLUMN!=VALUE, not {}", quote(test)))
         })?;
         let column = left.trim_end_matches('!').into();
         Ok(Self { column, value: value.trim().into(), equal: !left.ends_with('!'), used: false })
@@ -58,7 +58,7 @@ pub(crate) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], 
                 tally.fact(fact)?;
             }
         } else {
-            tally.irregular("rows left out by --kg-where", table.line());
+            tally.irregular("rows left out by a filter", table.line());
         }
         more = table.advance()?;
     }
@@ -83,7 +83,7 @@ fn fact(table: &Table, layout: &Layout) -> Parsed<Fact> {
                 .filter(|&column| table.cell(column).is_empty())
                 .and_then(|column| layout.header.get(column))
             {
-                Some(name) => format!("{cause}; to leave such rows out, pass --kg-where '{}!='", printable(name)),
+                Some(name) => format!("{cause}; to leave such rows out, pass `kg_where` '{}!='", printable(name)),
                 None => cause,
             }
         })
@@ -100,7 +100,7 @@ fn check_column_order(&Distinct { heads, relations, tails }: &Distinct, path: &P
     }
     Err(Error::Data(format!(
         "{}: the columns seem to be in the wrong order, with {relations} relations but only {fewest} {role}; \
-         pass --kg-columns {order} (or head,relation,tail if the file is right as it is)",
+         pass `kg_columns` {order} (or head,relation,tail if the file is right as it is)",
         path.display()
     )))
 }

@@ -27,9 +27,11 @@ pub(crate) fn clip(text: &str, length: usize) -> String {
     }
 }
 
-/// A value from the input, in quotes.
+/// A value from the input, in quotes. Its own quotes are escaped, so that it is clear where it ends.
 pub(crate) fn quote(text: &str) -> String {
-    format!("\"{}\"", clip(text, 60))
+    let start: String = text.chars().take(61).collect();
+    let escaped = start.replace('\\', r"\\").replace('"', r#"\""#);
+    format!("\"{}\"", clip(&escaped, 60 + escaped.len() - start.len()))
 }
 
 /// A line without its end.

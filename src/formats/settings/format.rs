@@ -38,7 +38,7 @@ impl Format {
         &[Jsonl, Text, Prose, PubTator, BioC, Lin, OpenNre, Release, Ukg]
     };
 
-    /// The name that `--format` takes.
+    /// The name that [`FromStr`] reads.
     pub fn name(self) -> &'static str {
         match self {
             Self::Jsonl => "jsonl",

@@ -87,7 +87,7 @@ impl Layout {
         let Some(places) = complete(roles, width.max(3)) else {
             let names = if header.is_empty() { table.names() } else { header };
             return Err(format!(
-                "the table has {width} columns ({}); name those of the head, relation and tail with --kg-columns",
+                "the table has {width} columns ({}); name those of the head, relation and tail with `kg_columns`",
                 listed(&names)
             ));
         };
@@ -98,7 +98,7 @@ impl Layout {
     /// Each item is `Column`, `prefix{Column}` or `=text`.
     fn by_name(items: &[&str], header: &[String], skips_first_row: bool) -> Parsed<Self> {
         let &[head, relation, tail] = items else {
-            return Err("--kg-columns takes an order such as head,tail,relation, or three columns' names".into());
+            return Err("`kg_columns` takes an order such as head,tail,relation, or three columns' names".into());
         };
         let pick = |item: &str| {
             if let Some(text) = item.strip_prefix('=').filter(|text| !text.is_empty()) {
@@ -106,7 +106,7 @@ impl Layout {
             }
             let (prefix, name) = item.strip_suffix('}').and_then(|item| item.split_once('{')).unwrap_or(("", item));
             match find(header, &[name]) {
-                None => Err(format!("--kg-columns names {}, but the columns are {}", quote(name), listed(header))),
+                None => Err(format!("`kg_columns` names {}, but the columns are {}", quote(name), listed(header))),
                 column => Ok(Pick { prefix: prefix.into(), column }),
             }
         };

@@ -42,10 +42,10 @@ fn a_format_that_does_not_fit_names_the_one_that_would() {
     let folder = Folder::new();
     let inputs = folder.corpus("abstracts.txt", "1|t|A title\n");
     assert_eq!(read(&inputs).1.files[0].format, "pubtator");
-    assert_refused(&inputs.clone().with_format(Format::Jsonl), &["abstracts.txt:1:", "--format pubtator"]);
+    assert_refused(&inputs.clone().with_format(Format::Jsonl), &["abstracts.txt:1:", "`format` pubtator"]);
     let as_text = inputs.with_format(Format::Text).with_names(folder.file("names.tsv", "t\ttitle\n"));
-    assert_says(read(&as_text).1.summary(), &["looks like --format pubtator"]);
-    assert_refused(&folder.corpus("export.dat", "what is this\n"), &["export.dat:1:", "pass --format"]);
+    assert_says(read(&as_text).1.summary(), &["looks like `format` pubtator"]);
+    assert_refused(&folder.corpus("export.dat", "what is this\n"), &["export.dat:1:", "pass `format`"]);
 }
 
 #[test]

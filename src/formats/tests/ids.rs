@@ -13,7 +13,7 @@ fn a_missing_prefix_is_named_for_genes_and_not_for_species() {
     let summary = genes_and_species(&Folder::new()).check().unwrap().summary();
     assert_says(
         &summary,
-        &["Gene 25.0%", "Disease 100.0%", "--id-prefix Gene=GENE:", "Gene and Species are bare numbers"],
+        &["Gene 25.0%", "Disease 100.0%", "`id_prefixes` Gene=GENE:", "Gene and Species are bare numbers"],
     );
     assert!(!summary.contains("Species=GENE:"));
 }
@@ -35,17 +35,17 @@ fn types_and_sentences_that_the_kg_cannot_use_can_be_left_out() {
     assert_eq!(read(&inputs).0.sentences[1], "xx {x=GENE:1}");
     let (records, reading) = read(&inputs.with_known_only(true));
     assert_eq!(records.sentences.len(), 1);
-    assert_says(reading.summary(), &["--known-only: 1"]);
+    assert_says(reading.summary(), &["two of the KG's entities: 1"]);
 }
 
 #[test]
 fn no_shared_id_is_an_error_that_shows_one_from_each() {
     let folder = Folder::new();
     let with = |id| folder.kg("kg.tsv", "m.03\tr\tm.04\n").with_corpus(folder.file("c.jsonl", json_line(&[(id, "T")])));
-    assert_refused(&with("/guid/9202"), &["no id is shared", "\"m.03\"", "\"/guid/9202\"", "--id-map"]);
+    assert_refused(&with("/guid/9202"), &["no id is shared", "\"m.03\"", "\"/guid/9202\"", "`id_maps`"]);
     let map = folder.file("map.csv", "from,to\n/guid/9202,m.04\n");
     assert_eq!(read(&with("/guid/9202").with_id_map(map)).0.sentences, ["x {x=m.04}"]);
-    assert_refused(&with("/m/04"), &["--id-replace /m/=m."]);
+    assert_refused(&with("/m/04"), &["`id_replacements` /m/=m."]);
     assert_eq!(read(&with("/m/04").with_id_replacement("/m/", "m.")).0.sentences, ["x {x=m.04}"]);
 }
 

@@ -11,7 +11,7 @@ fn each_line_is_a_document_and_relations_are_not_linked() {
     let inputs = folder.corpus("news.txt", "New York grew. York lies near Paris.\n\nNothing here\n");
     let inputs = inputs.with_kg(folder.file("kg.tsv", "ny\tnear\ty\n"));
     assert!(inputs.needs_names() && !folder.corpus("a.txt", "1|t|York\n").needs_names());
-    assert_refused(&inputs, &["news.txt:1:", "--names"]);
+    assert_refused(&inputs, &["news.txt:1:", "`names`"]);
 
     let (records, reading) = read(&inputs.with_names(folder.file("names.tsv", NAMES)));
     assert_eq!(records.sentences, ["New York grew. {New York=ny}", "York lies near Paris. {York=y}", "Nothing here"]);
@@ -25,7 +25,7 @@ fn wrapped_lines_are_noticed_and_joined_as_prose() {
     let inputs = folder
         .corpus("a.txt", "A title\n\nFrom New\nYork we sailed\nto York.\n")
         .with_names(folder.file("names.tsv", NAMES));
-    assert_says(read(&inputs).1.summary(), &["--format prose"]);
+    assert_says(read(&inputs).1.summary(), &["`format` prose"]);
     let (records, _) = read(&inputs.with_format(Format::Prose));
     assert_eq!(records.sentences, ["A title", "From New York we sailed to York. {New York=ny} {York=y}"]);
     assert_eq!(records.sources, ["a.txt"; 2]);

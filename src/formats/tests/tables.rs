@@ -37,7 +37,7 @@ fn columns_in_the_wrong_order_are_refused_with_the_flag_that_fits() {
     let folder = Folder::new();
     let rows: String = (0..60).map(|n| format!("h{n}\tt{n}\tr{}\n", n % 3)).collect();
     let inputs = folder.kg("kg.tsv", rows);
-    assert_refused(&inputs, &["kg.tsv", "60 relations but only 3 tails", "--kg-columns head,tail,relation"]);
+    assert_refused(&inputs, &["kg.tsv", "60 relations but only 3 tails", "`kg_columns` head,tail,relation"]);
     assert_eq!(read(&inputs.clone().with_kg_columns("head,tail,relation")).1.relations, 3);
     assert_eq!(read(&inputs.with_kg_columns("head,relation,tail")).1.relations, 60);
 }
@@ -60,10 +60,10 @@ fn a_header_in_unknown_words_is_not_taken_for_a_fact() {
 fn a_ctd_download_is_read_by_the_names_in_its_comment() {
     let folder = Folder::new();
     let inputs = folder.kg("ctd.csv", CTD);
-    assert_refused(&inputs, &["ctd.csv:6:", "\"ChemicalID\"", "--kg-columns"]);
+    assert_refused(&inputs, &["ctd.csv:6:", "\"ChemicalID\"", "`kg_columns`"]);
     assert_refused(&inputs.clone().with_kg_columns("Chemical,=r,DiseaseID"), &["names \"Chemical\"", "\"ChemicalID\""]);
     let inputs = inputs.with_kg_columns("MESH:{ChemicalID},DirectEvidence,DiseaseID");
-    assert_refused(&inputs, &["ctd.csv:7:", "--kg-where 'DirectEvidence!='"]);
+    assert_refused(&inputs, &["ctd.csv:7:", "`kg_where` 'DirectEvidence!='"]);
     assert_refused(
         &inputs.clone().with_kg_where("DirectEvidence!=").with_kg_where("Nope=1"),
         &["\"Nope\", which no table has"],
@@ -71,7 +71,7 @@ fn a_ctd_download_is_read_by_the_names_in_its_comment() {
 
     let (records, reading) = read(&inputs.with_kg_where("DirectEvidence!="));
     assert_eq!(records.facts, ["MESH:C1|marker|MESH:D1", "MESH:C1|therapeutic|MESH:D1", "MESH:C3|therapeutic|MESH:D1"]);
-    assert_says(reading.summary(), &["left out by --kg-where: 1 (first at line 7)"]);
+    assert_says(reading.summary(), &["left out by a filter: 1 (first at line 7)"]);
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn several_exports_make_one_kg_each_with_its_own_columns() {
     let inputs = folder.kg("ctd.csv", CTD).with_kg(folder.file("more.tsv", "b\ta\tr\n")).with_kg_where("Score=4.5");
     let inputs = inputs.with_kg_columns("ChemicalName,=inferred,DiseaseID").with_kg_columns("tail,head,relation");
     assert_eq!(read(&inputs).0.facts, ["alum|inferred|MESH:D2", "a|r|b"]);
-    assert_refused(&inputs.with_kg_columns("head,tail,relation"), &["3 --kg-columns for 2 --kg"]);
+    assert_refused(&inputs.with_kg_columns("head,tail,relation"), &["3 `kg_columns` for 2 `kg`"]);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_row_that_cannot_be_used_is_refused_at_its_line() {
         ("a,r,b\nc,r,\"d\ne,r,f\n", ["kg.csv:2:", "not closed"]),
         ("a,r,\"b\nc,r,d\"\n", ["kg.csv:1:", "several lines"]),
         ("head,relation,tail,note\na,r,b,\"x\ny\"\nc,r,,z\n", ["kg.csv:4:", "tail (column 3) is empty"]),
-        ("{\"text\": \"a\", \"mentions\": []}\n", ["kg.csv:1:", "--corpus"]),
+        ("{\"text\": \"a\", \"mentions\": []}\n", ["kg.csv:1:", "`corpus`"]),
     ] {
         assert_refused(&folder.kg("kg.csv", text), &parts);
     }
