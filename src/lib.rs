@@ -25,7 +25,7 @@
 //! | `flex` (default), `ndarray` | Burn's two CPU backends, which share one set of kernels |
 //! | `wgpu` | the GPU backend |
 //! | `report` | HTML pages, plots and tables |
-//! | `rdf`, `xml` | N-Triples and BioC |
+//! | `rdf`, `xml` | N-Triples and Turtle; BioC XML |
 //! | `cli` (default) | the `ugre` command, with all of these but `wgpu` |
 
 pub mod bag;

@@ -2,7 +2,7 @@
 
 /// Bytes in a line of any input file.
 pub const LINE_BYTES: usize = 16 << 20;
-/// Mentions in a document.
+/// Mentions in a document, or in a passage of BioC.
 pub const MENTIONS: usize = 10_000;
 /// Relations that a model can be trained to predict.
 pub const TARGET_RELATIONS: usize = 10_000;

@@ -152,6 +152,11 @@ pub struct WordVectors {
 pub trait Sink {
     /// Takes a fact of the knowledge graph.
     fn fact(&mut self, fact: Fact) -> Result<()>;
+    /// Takes a fact that the knowledge graph says is false. By default it is dropped.
+    fn denial(&mut self, fact: Fact) -> Result<()> {
+        drop(fact);
+        Ok(())
+    }
     /// Takes a name.
     fn name(&mut self, name: Name) -> Result<()>;
     /// Takes the corpus's next sentences, a few thousand at a time so that it can work in parallel.

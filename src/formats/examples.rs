@@ -2,42 +2,53 @@
 
 use std::path::Path;
 
-use super::account::{Facts, Reading, Tally};
+use super::account::{Facts, Flaws, Reading, Tally};
 use super::labelled::{Example, NO_ENTITY, lin, opennre, release, ukg};
-use super::scan::{Line, Lines, files};
+use super::scan::{Line, Lines, Units, files};
 use super::settings::{Format, Inputs};
 use super::source::Source;
 use super::tables::{Pairs, label};
 use crate::data::{Pair, check_mention_count};
 use crate::{Error, Result};
 
+/// Hands each row to `take`. Labels and paths are read only `as_pairs`.
 pub(super) fn read<'a>(
     lines: Lines,
     format: Format,
-    with_paths: bool,
+    as_pairs: bool,
     tally: &mut Tally<'a>,
     mut take: impl FnMut(Example, &mut Tally<'a>) -> Result<()> + Send,
 ) -> Result<()> {
     let parse = |line: Line| {
         let example = match format {
-            Format::OpenNre => opennre::parse(line),
-            Format::Release => release::parse(line.text, with_paths),
+            Format::OpenNre => opennre::parse(line, as_pairs),
+            Format::Release => release::parse(line.text, as_pairs),
             Format::Ukg => ukg::parse(line.text),
             _ => lin::parse(line.text),
-        }?;
-        check_mention_count(example.sentence.as_ref().map_or(0, |sentence| sentence.mentions.len()))?;
+        };
+        if let Ok(Example { sentence: Some(sentence), .. }) = &example {
+            check_mention_count(sentence.mentions.len())?;
+        }
         Ok((line.number, example))
     };
     let path = lines.path().to_owned();
+    // People write OpenNRE's format themselves; the others come only from public benchmarks.
+    let (mut flaws, mut units) = (Flaws::of_lines(format != Format::OpenNre), Units::default());
     let (mut count, mut lost) = (0, 0);
     lines.parse_all(parse, |rows| {
-        rows.into_iter().try_for_each(|(line, example)| {
+        for (line, example) in rows {
+            let example = example.map_err(|cause| Error::input(&path, line, cause));
+            let Some(example) = flaws.pass(example, tally)? else { continue };
             count += 1;
             lost += usize::from(example.irregular.contains(&NO_ENTITY));
             example.irregular.iter().for_each(|what| tally.irregular(what, line));
-            take(example, tally)
-        })
+            units.see(example.unit, line);
+            take(example, tally)?;
+        }
+        units.check(&path, Units::DECISIVE)
     })?;
+    flaws.check()?;
+    units.check(&path, 0)?;
     if lost > 2 && lost * 2 > count {
         let cause = format!("{lost} of {count} sentences lack their entities, so this is not `format` {format}");
         return Err(Error::input(&path, 1, cause));
@@ -61,7 +72,7 @@ impl Inputs {
         let mut tally = Tally::new(self, &mut sink)?;
         let mut pairs = Pairs::default();
         for file in files::list(path)? {
-            let source = Source::open(&file, None)?;
+            let source = Source::open(&file, self)?;
             if !source.format.has_labels() {
                 return Err(Error::input(&file, 1, "expected labelled sentences: lin, opennre or release"));
             }

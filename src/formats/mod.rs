@@ -1,7 +1,7 @@
 //! Readers for the files that users bring. Nothing else in the crate knows a file format.
 //!
 //! [`Inputs`] streams a knowledge graph, a corpus and names into a [`Sink`](crate::data::Sink), and returns a
-//! [`Reading`] of what it understood. The `read_*` functions load a file whole. Any file may be gzipped.
+//! [`Reading`] of what it understood. The `read_*` functions load a file whole. Any file may be compressed with gzip or bzip2.
 
 mod account;
 mod corpus;
@@ -22,5 +22,5 @@ pub use account::{FileReading, Irregular, MentionType, Reading};
 pub use corpus::plain::read_text;
 pub use settings::{Format, Inputs};
 pub use tables::{read_labelled_pairs, read_pairs};
+pub(crate) use {account::IdRules, tables::read_relation_list};
 pub use {decisions::read_decisions, examples::read_examples, read::read_facts, vectors::read_word_vectors};
-pub(crate) use {settings::IdRules, tables::read_relation_list};

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::account::{Facts, Reading, Tally};
-use super::corpus::{jsonl, plain, pubtator};
+use super::corpus::{bioc, jsonl, plain, pubtator};
 use super::kg::{names, triples};
 use super::scan::{Lines, files, quote};
 use super::settings::{Format, Inputs};
@@ -17,8 +17,8 @@ impl Inputs {
     pub(crate) fn needs_names(&self) -> bool {
         // A pipe can be read only once, so here its name has to do.
         let format = |file: &PathBuf| match self.format {
-            None if file.is_file() => Source::open(file, None).ok().map(|source| source.format),
-            stated => stated.or_else(|| Format::of_extension(file)),
+            None if file.is_file() => Source::open(file, self).ok().map(|source| source.format),
+            stated => stated.or(self.usual_format).or_else(|| Format::of_extension(file)),
         };
         let mut files = self.corpus.iter().flat_map(|path| files::list(path).unwrap_or_default());
         files.any(|file| format(&file).is_some_and(Format::is_plain))
@@ -48,23 +48,24 @@ impl Inputs {
             return Err(Error::Config("`known_only` needs a `kg`".into()));
         }
         // Listed first, so that a mistyped path shows before a long read.
-        let (names, corpus) = (files::list_all(&self.names)?, files::list_all(&self.corpus)?);
+        let (names, corpus) =
+            (with_columns(&self.names, &self.name_columns, ["names", "name_columns"])?, files::list_all(&self.corpus)?);
         let mut tally = Tally::new(self, sink)?;
         tally.names = self.needs_names().then(|| self.known_names.clone());
         known.for_each(|fact| tally.know(fact));
-        self.read_kg(&mut tally)?;
-        for file in names {
+        self.read_kg(&mut tally).map_err(|error| self.blame(error))?;
+        for (file, columns) in names {
             let mut lines = Lines::open(&file)?;
-            if is_ntriples(&mut lines)? {
-                read_ntriples(lines, false, &mut tally)?;
-            } else {
-                names::read(lines, &mut tally)?;
-            }
+            let format = match rdf_syntax(&mut lines)? {
+                Some(is_turtle) => read_rdf(lines, is_turtle, false, &mut tally)?,
+                None => names::read(lines, columns, &mut tally)?,
+            };
+            tally.end_file(&file, format);
         }
         tally.name_iri_relations()?;
         let linker = linker(&mut tally)?;
         for file in corpus {
-            let source = Source::open(&file, self.format)?;
+            let source = Source::open(&file, self)?;
             source.read(&file, &mut tally, |bytes, format, tally| {
                 read_text(&file, bytes, format, linker.as_ref(), tally)
             })?;
@@ -73,47 +74,67 @@ impl Inputs {
     }
 
     fn read_kg(&self, tally: &mut Tally) -> Result<()> {
-        let (layouts, paths) = (self.kg_columns.len(), self.kg.len());
-        if layouts > 1 && layouts != paths {
-            let cause = format!("there are {layouts} `kg_columns` for {paths} `kg`; give one for all, or one for each");
-            return Err(Error::Config(cause));
-        }
         let mut filters = self.kg_where.iter().map(|test| triples::Filter::new(test)).collect::<Result<Vec<_>>>()?;
-        for (place, path) in self.kg.iter().enumerate() {
-            let columns = self.kg_columns.get(place).or(self.kg_columns.first()).map(String::as_str);
-            for file in files::list(path)? {
-                let mut lines = Lines::open(&file)?;
-                let format = Format::of_lines(lines.peek()?.take(1));
-                match format {
-                    _ if is_ntriples(&mut lines)? => read_ntriples(lines, true, tally)?,
-                    Some(Format::PubTator) => {
-                        pubtator::read_facts(lines, tally)?;
-                        tally.end_file(&file, Format::PubTator.name());
-                    }
-                    Some(format) => {
-                        let cause = format!("expected facts, but this looks like a `corpus` in the {format} format");
-                        return Err(Error::input(&file, 1, cause));
-                    }
-                    None => {
-                        triples::read(lines, columns, &mut filters, tally)?;
-                        tally.end_file(&file, "table");
-                    }
+        for (file, columns) in with_columns(&self.kg, &self.kg_columns, ["kg", "kg_columns"])? {
+            let mut lines = Lines::open(&file)?;
+            let seen = Format::of_lines(lines.peek()?.take(1));
+            let format = match (rdf_syntax(&mut lines)?, seen) {
+                (Some(is_turtle), _) => read_rdf(lines, is_turtle, true, tally)?,
+                (None, Some(Format::PubTator)) => {
+                    pubtator::read_facts(lines, tally).map(|()| Format::PubTator.name())?
                 }
-            }
+                (None, Some(format)) => {
+                    let cause = format!("expected facts, but this looks like a `corpus` in the {format} format");
+                    return Err(Error::input(&file, 1, cause));
+                }
+                (None, None) => triples::read(lines, columns, &mut filters, tally)?,
+            };
+            tally.end_file(&file, format);
         }
-        match filters.iter().find(|filter| !filter.used) {
-            Some(filter) => {
-                Err(Error::Config(format!("`kg_where` names {}, which no table has", quote(&filter.column))))
+        for column in filters.iter().filter(|filter| !filter.used).map(|filter| quote(&filter.column)) {
+            if !self.inherited.contains(&"kg_where") {
+                return Err(Error::Config(format!("`kg_where` names {column}, which no table has")));
             }
-            None => Ok(()),
+            tally.reading.hints.push(format!("the model's own KG was filtered by {column}, which no table here has"));
         }
+        Ok(())
     }
+
+    /// Adds to an error in the KG that the user did not choose its columns.
+    fn blame(&self, mut error: Error) -> Error {
+        if let Error::Input { cause, .. } | Error::Config(cause) = &mut error
+            && self.inherited.contains(&"kg_columns")
+        {
+            cause.push_str("; unless you pass `kg_columns`, they are those that the model was trained with");
+        }
+        error
+    }
+}
+
+/// The files under `paths`, each with its entry in `columns`. `fields` are the names of those two settings.
+fn with_columns<'a>(
+    paths: &[PathBuf],
+    columns: &'a [String],
+    fields: [&str; 2],
+) -> Result<Vec<(PathBuf, Option<&'a str>)>> {
+    if columns.len() > 1 && columns.len() != paths.len() {
+        let [paths, columns] =
+            [(paths.len(), fields[0]), (columns.len(), fields[1])].map(|(n, field)| format!("{n} `{field}`"));
+        return Err(Error::Config(format!("there are {columns} for {paths}; give one for all, or one for each")));
+    }
+    let mut all = Vec::new();
+    for (place, path) in paths.iter().enumerate() {
+        let columns = columns.get(place).or(columns.first()).map(String::as_str);
+        all.extend(files::list(path)?.into_iter().map(|file| (file, columns)));
+    }
+    Ok(all)
 }
 
 /// A linker for the entities' names, if there is plain text and there are names.
 fn linker(tally: &mut Tally) -> Result<Option<Linker>> {
     let mut names = tally.names.take().unwrap_or_default();
-    names.retain(|name| !tally.is_relation(&name.id));
+    // Wikidata labels all of its properties, whether or not a fact here has them.
+    names.retain(|name| !tally.is_relation(&name.id) && !name.id.contains("/prop/direct/P"));
     if names.is_empty() {
         return Ok(None);
     }
@@ -135,32 +156,34 @@ fn read_text(
         Error::input(path, 1, cause)
     });
     match format {
-        Format::Jsonl => Lines::new(path, bytes).parse_all(jsonl::parse, |sentences| tally.sentences(sentences)),
+        Format::Jsonl => jsonl::read(Lines::new(path, bytes), tally),
         Format::Text => plain::read_lines(Lines::new(path, bytes), linker?, tally),
         Format::Prose => plain::read_prose(Lines::new(path, bytes), linker?, tally),
         Format::PubTator => pubtator::read(Lines::new(path, bytes), tally),
-        #[cfg(feature = "xml")]
-        Format::BioC => super::corpus::bioc::read(path, bytes, tally),
-        #[cfg(not(feature = "xml"))]
-        Format::BioC => Err(Error::input(path, 1, "reading BioC needs ugre's xml feature")),
+        Format::BioC => bioc::read(path, bytes, tally),
         Format::Lin | Format::OpenNre | Format::Release | Format::Ukg => {
             examples::read(Lines::new(path, bytes), format, false, tally, |row, tally| tally.sentences(row.sentence))
         }
     }
 }
 
-fn is_ntriples(lines: &mut Lines) -> Result<bool> {
-    let is_triple = |line: &str| line.starts_with(['<', '_']) && line.contains("://") && line.trim_end().ends_with('.');
-    Ok(files::extension(lines.path()) == "nt"
-        || lines.peek()?.find(|line| !line.starts_with('#')).is_some_and(is_triple))
+/// Whether the file is Turtle, or `None` if it is neither that nor N-Triples.
+fn rdf_syntax(lines: &mut Lines) -> Result<Option<bool>> {
+    let extension = files::extension(lines.path());
+    let first = lines.peek()?.map(str::trim).find(|line| !line.starts_with('#')).unwrap_or_default();
+    let word = first.split([' ', '\t']).next().unwrap_or_default().trim_start_matches('@').to_ascii_lowercase();
+    let is_directive = matches!(&*word, "prefix" | "base") && first.contains('<');
+    let is_triple = first.starts_with(['<', '_']) && first.contains("://") && first.ends_with('.');
+    let is_turtle = is_directive || extension == "ttl";
+    Ok((is_turtle || is_triple || extension == "nt").then_some(is_turtle))
 }
 
 #[cfg(feature = "rdf")]
-use super::kg::ntriples::read as read_ntriples;
+use super::kg::rdf::read as read_rdf;
 
 #[cfg(not(feature = "rdf"))]
-fn read_ntriples(lines: Lines, _with_facts: bool, _: &mut Tally) -> Result<()> {
-    Err(Error::input(lines.path(), 1, "reading N-Triples needs ugre's rdf feature"))
+fn read_rdf(lines: Lines, _is_turtle: bool, _with_facts: bool, _: &mut Tally) -> Result<&'static str> {
+    Err(Error::input(lines.path(), 1, "reading N-Triples and Turtle needs ugre's rdf feature"))
 }
 
 /// Reads a file or folder of facts. For `columns`, see [`Inputs::with_kg_columns`].

@@ -5,7 +5,10 @@ use std::path::Path;
 
 use super::labelled::{lin, release, ukg};
 use super::{account::Tally, corpus::pubtator};
-use super::{scan::files, settings::Format};
+use super::{
+    scan::files,
+    settings::{Format, Inputs},
+};
 use crate::{Error, Result};
 
 /// Bytes looked at to tell a file's format.
@@ -21,7 +24,7 @@ impl Format {
                 Some(if has("\"h\"") && has("\"t\"") && !has("\"mentions\"") { Self::OpenNre } else { Self::Jsonl })
             } else if line.starts_with('<') && has("<collection") {
                 Some(Self::BioC)
-            } else if tabs == 0 && pubtator::text_row(line).is_some() {
+            } else if tabs == 0 && pubtator::is_first_row(line) {
                 Some(Self::PubTator)
             } else if tabs >= 8 && (has("<s1>") || has(release::EMPTY)) {
                 Some(Self::Release)
@@ -44,19 +47,31 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn open(path: &Path, stated: Option<Format>) -> Result<Self> {
+    pub fn open(path: &Path, inputs: &Inputs) -> Result<Self> {
         let (start, bytes) = files::peek(files::open(path)?, SAMPLE_BYTES).map_err(Error::io(path))?;
         let mut decoded = Vec::new();
         files::decode(&start[..]).read_to_end(&mut decoded).map_err(Error::io(path))?;
         let text = String::from_utf8_lossy(&decoded);
-        let seen = Format::of_lines(text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()));
+        let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+        // BioC JSON may be spread over many lines.
+        let has_key = |key: &str| text.split(key).skip(1).any(|rest| rest.trim_start().starts_with(':'));
+        let is_bioc = text.trim_start().starts_with(['{', '[']) && has_key("\"passages\"") && !has_key("\"mentions\"");
+        let seen = if is_bioc { Some(Format::BioC) } else { Format::of_lines(lines) };
         // A file with nothing in it fits any format, and this one asks for nothing else.
         let blank = (text.trim().is_empty() && start.len() < SAMPLE_BYTES as usize).then_some(Format::Jsonl);
-        let format = stated.or(seen).or(blank).or_else(|| Format::of_extension(path)).ok_or_else(|| {
-            let cause =
-                format!("neither the name nor the first lines show the format; pass `format` ({})", Format::listed());
-            Error::input(path, 1, cause)
-        })?;
+        let format = inputs
+            .format
+            .or(seen)
+            .or(blank)
+            .or(inputs.usual_format)
+            .or_else(|| Format::of_extension(path))
+            .ok_or_else(|| {
+                let cause = format!(
+                    "neither the name nor the first lines show the format; pass `format` ({})",
+                    Format::listed()
+                );
+                Error::input(path, 1, cause)
+            })?;
         let doubt = seen.filter(|&seen| seen != format).map(|seen| format!("the file looks like `format` {seen}"));
         Ok(Self { bytes: Box::new(bytes), format, doubt })
     }

@@ -20,7 +20,8 @@ pub fn read_word_vectors(path: &Path) -> Result<WordVectors> {
         Some((count, width)) if is_binary => {
             (binary(path, BufReader::with_capacity(1 << 16, source), width)?, Some(count))
         }
-        _ => text(Lines::new(path, source))?,
+        // word2vec cuts long words short, at times in the middle of a character.
+        _ => text(Lines::new(path, source).lossy())?,
     };
     match (vectors.words.len(), count) {
         (0, _) => Err(Error::input(path, 1, "the file holds no word vectors")),
@@ -102,7 +103,6 @@ fn binary(path: &Path, mut source: impl BufRead, width: usize) -> Result<WordVec
             return Err(error("the vector holds a value that is not a finite number"));
         }
         vectors.values.extend(values);
-        // word2vec cuts long words short, at times in the middle of a character.
         vectors.words.push(String::from_utf8_lossy(word.trim_ascii()).into());
     }
 }

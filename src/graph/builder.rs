@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::copies::Sentences;
 use super::corpus::renumber_words;
 use super::{Corpus, EntityId, Graph, Lexicon, Links, Names, RelationId, StoredMention, Triple};
 use crate::data::{Fact, Interner, Name, Ragged, Sentence, Sink, Tokenizer, limits};
@@ -12,19 +13,19 @@ use crate::{Error, Result};
 
 /// Collects records, as a [`Sink`], into a [`Graph`].
 ///
-/// A repeated fact counts once. So does a repeated text, which gets the mentions of all its copies
-/// and the source of the first.
+/// A repeated fact counts once. So does a repeated sentence, even if its copies differ in their spaces or their last
+/// stop: it gets the mentions of them all, and the text and the source of the first. Copies in which the same words
+/// name different entities stay apart.
 #[derive(Debug, Default)]
 pub struct GraphBuilder {
     entities: Interner,
     relations: Interner,
-    texts: Interner,
     sources: Interner,
     kinds: Interner,
     facts: Vec<[u32; 3]>,
     names: Vec<Name>,
-    mentions: Vec<(u32, StoredMention)>,
-    source_of: Vec<u32>,
+    denied: Vec<Fact>,
+    sentences: Sentences,
     /// Mentions by entity and type.
     kind_counts: HashMap<(u32, u32), u64>,
     /// Whether each copy of a text is a sentence of its own, with only its own mentions.
@@ -38,6 +39,11 @@ impl Sink for GraphBuilder {
         within_limit("hops", 2 * self.facts.len())
     }
 
+    fn denial(&mut self, fact: Fact) -> Result<()> {
+        self.denied.push(fact);
+        Ok(())
+    }
+
     fn name(&mut self, name: Name) -> Result<()> {
         self.names.push(name);
         Ok(())
@@ -49,6 +55,13 @@ impl Sink for GraphBuilder {
 }
 
 impl GraphBuilder {
+    /// The facts that were denied, in the order read. A denial adds nothing to the graph and takes nothing from
+    /// it, so a fact that is also stated stays. Put these in [`Dataset::judged`](crate::bag::Dataset::judged), so
+    /// that they are never discovered.
+    pub fn denied(&self) -> &[Fact] {
+        &self.denied
+    }
+
     /// A builder that does not merge the copies of a text.
     pub(crate) fn keeping_copies() -> Self {
         Self { keeps_copies: true, ..Self::default() }
@@ -83,24 +96,21 @@ impl GraphBuilder {
         if sentence.mentions.is_empty() {
             return Ok(None);
         }
-        let index = if self.keeps_copies {
-            self.texts.strings.push(&sentence.text);
-            self.source_of.len() as u32
-        } else {
-            self.texts.intern(&sentence.text)
-        };
-        if index as usize == self.source_of.len() {
-            self.source_of.push(self.sources.intern(sentence.source.as_deref().unwrap_or_default()));
-        }
+        let mut mentions = Vec::with_capacity(sentence.mentions.len());
         for mention in &sentence.mentions {
             let entity = self.entities.intern(&mention.id);
             let (start, end) = (mention.span.start as u32, mention.span.end as u32);
-            self.mentions.push((index, StoredMention { start, end, entity: EntityId(entity), token: 0 }));
+            mentions.push(StoredMention { start, end, entity: EntityId(entity), token: 0 });
             if let Some(kind) = &mention.kind {
                 *self.kind_counts.entry((entity, self.kinds.intern(kind))).or_default() += 1;
             }
         }
-        within_limit("tokens", self.mentions.len())?;
+        mentions.sort_unstable();
+        mentions.dedup();
+        let source = self.sources.intern(sentence.source.as_deref().unwrap_or_default());
+        let add = if self.keeps_copies { Sentences::push } else { Sentences::merge };
+        let index = add(&mut self.sentences, &sentence.text, &mentions, source);
+        within_limit("tokens", self.sentences.mention_count())?;
         within_limit("entities", self.entities.strings.len())?;
         Ok(Some(index))
     }
@@ -134,17 +144,7 @@ impl GraphBuilder {
             *best = (count, kind_places[kind as usize]).max(*best);
         }
 
-        let mentions = self.mentions.iter().map(|&(sentence, mention)| {
-            (sentence as usize, StoredMention { entity: entity(mention.entity.0), ..mention })
-        });
-        let mut corpus = Corpus {
-            mentions: Ragged::grouped(self.source_of.len(), mentions),
-            texts: self.texts.strings,
-            source_of: self.source_of.into(),
-            sources: self.sources.strings,
-            ..Corpus::default()
-        };
-        drop(self.mentions);
+        let mut corpus = self.sentences.into_corpus(self.sources.strings, |old| entity(old.0));
         let (first_word, mut words) = (entities.len() as u32, Interner::default());
         corpus.tokenize(first_word, &mut words);
         within_limit("tokens", corpus.tokens.values().len().max(entities.len() + words.strings.len()))?;

@@ -10,6 +10,8 @@ use crate::data::{Array, Interner, Mention, Ragged, Sentence, Strings, Tokenizer
 
 /// A mention is linked to this many of the entities nearest to it.
 const NEAREST_ENTITIES: usize = 64;
+/// Mentions that are passed over in that search, at most, for sharing their words with the first.
+const MOST_SHARED: usize = 256;
 /// Sentences that one task tokenises.
 const CHUNK: usize = 8192;
 
@@ -144,20 +146,32 @@ pub(super) fn renumber_words(tokens: &mut [u32], entities: u32, new: &[u32]) {
     });
 }
 
-/// For each pair of entities, the token places of its two closest mentions, the earlier first.
+/// For each pair of entities, the token places of its two closest mentions, the earlier first. Two mentions
+/// that share words say nothing of each other, so they make no pair.
 fn closest_pairs(mentions: &[StoredMention]) -> impl Iterator<Item = [u32; 2]> {
     let (mut pairs, mut near) = (Vec::new(), Vec::new());
+    // Whether the words of `at` also name the entity of `other`, as each "ERK1/2" in a sentence names both genes.
+    let has_stacks = mentions.windows(2).any(|pair| pair[0].span() == pair[1].span());
+    let has_both = |at: &StoredMention, other: &StoredMention| {
+        let key = |mention: &StoredMention| (mention.start, mention.end, mention.entity);
+        has_stacks && mentions.binary_search_by_key(&(at.start, at.end, other.entity), key).is_ok()
+    };
     for (index, mention) in mentions.iter().enumerate() {
         // Past another mention of the same entity, that one is the closer.
         let other = |next: &&StoredMention| next.entity != mention.entity;
         let mut before = mentions[..index].iter().rev().take_while(other).peekable();
         let mut after = mentions[index + 1..].iter().take_while(other).peekable();
         let distance = |next: &StoredMention| next.token.abs_diff(mention.token);
+        let mut shared = 0;
         near.clear();
-        while near.len() < NEAREST_ENTITIES {
+        while near.len() < NEAREST_ENTITIES && shared < MOST_SHARED {
             let ahead = after.peek().map_or(u32::MAX, |next| distance(next));
             let Some(next) = before.next_if(|next| distance(next) <= ahead).or_else(|| after.next()) else { break };
-            if !near.contains(&next.entity) {
+            if next.start < mention.end && mention.start < next.end
+                || has_both(mention, next) && has_both(next, mention)
+            {
+                shared += 1;
+            } else if !near.contains(&next.entity) {
                 near.push(next.entity);
                 let entities = [mention.entity.min(next.entity), mention.entity.max(next.entity)];
                 pairs.push((entities, distance(next), mention.token.min(next.token)));

@@ -1,6 +1,7 @@
 //! The universal graph: a knowledge graph and a corpus joined by their entities, and the paths through it.
 
 mod builder;
+mod copies;
 mod corpus;
 mod goal;
 mod hop;
@@ -115,8 +116,9 @@ impl Graph {
     }
 
     /// A graph of newer files. Where they have no knowledge graph or no corpus, it keeps this one's.
-    /// It keeps this one's names too, after any new ones, and links plain text by them.
-    pub(crate) fn updated(&self, mut inputs: Inputs) -> Result<(Self, Reading)> {
+    /// It keeps this one's names too, after any new ones, and links plain text by them. The facts are those that
+    /// the files deny.
+    pub(crate) fn updated(&self, mut inputs: Inputs) -> Result<(Self, Reading, Vec<Fact>)> {
         let mut builder = GraphBuilder::default();
         if inputs.needs_names() {
             let names = self.lexicon.names.all().filter(|name| self.relation(&name.id).is_none());
@@ -130,7 +132,8 @@ impl Graph {
             self.sentences().try_for_each(|sentence| builder.sentence(&sentence).map(drop))?;
         }
         builder.inherit_kinds(self);
-        Ok((builder.build()?, reading))
+        let denied = builder.denied().to_vec();
+        Ok((builder.build()?, reading, denied))
     }
 
     /// Builds the graph of a synthetic world.

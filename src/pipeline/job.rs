@@ -6,7 +6,7 @@ use burn::prelude::*;
 
 use super::Recipe;
 use crate::bag::Dataset;
-use crate::data::{Decision, Sink, Verdict, builders};
+use crate::data::{Decision, Fact, Sink, Verdict, builders};
 use crate::formats::{IdRules, Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
 use crate::graph::{Graph, GraphBuilder};
 use crate::store::{Extractor, Lock, Manifest};
@@ -94,7 +94,7 @@ impl Job {
         let (train, valid) = (read(&self.train)?, read(&self.valid)?);
         let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
         let decisions = read_decisions(&self.decisions)?;
-        let graph = self.graph(&decisions, observer)?;
+        let (graph, denied) = self.graph(&decisions, observer)?;
         let given = valid.as_ref().map_or(0, Vec::len);
         let mut dataset = match (train, valid) {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
@@ -119,12 +119,12 @@ impl Job {
         if self.train.is_some() && !self.relations.is_empty() {
             dataset.relations.clone_from(&self.relations);
         }
-        dataset.judged = decisions.into_iter().map(|decision| decision.fact).collect();
+        dataset.judged = decisions.into_iter().map(|decision| decision.fact).chain(denied).collect();
         Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))
     }
 
-    /// The graph of the inputs and the accepted facts.
-    fn graph(&self, decisions: &[Decision], observer: &mut dyn Observer) -> Result<Graph> {
+    /// The graph of the inputs and the accepted facts, and the facts that the inputs deny.
+    fn graph(&self, decisions: &[Decision], observer: &mut dyn Observer) -> Result<(Graph, Vec<Fact>)> {
         let mut builder = GraphBuilder::default();
         Event::Read(&self.inputs.read(&mut builder)?).tell(observer)?;
         let mut accepted = decisions.iter().filter(|decision| decision.verdict == Verdict::Accepted);
@@ -134,7 +134,13 @@ impl Job {
                 .tell(observer)?;
         }
         accepted.try_for_each(|decision| builder.fact(decision.fact.clone()))?;
-        builder.build()
+        let (denied, graph) = (builder.denied().to_vec(), builder.build()?);
+        let contested = denied.iter().filter(|fact| graph.has_fact(&fact.head, &fact.relation, &fact.tail)).count();
+        if contested > 0 {
+            Event::Note(&format!("Denied facts that are also stated, and so stay in the KG: {contested}"))
+                .tell(observer)?;
+        }
+        Ok((graph, denied))
     }
 
     /// Trains, keeping a checkpoint in `folder` after each epoch, and saves the model there.
@@ -145,7 +151,9 @@ impl Job {
         curriculum.check()?;
         self.recipe.search().check()?;
         self.existing.has_finished(folder)?;
-        let dataset = self.dataset(observer)?;
+        let mut job = self.clone();
+        let id_rules = IdRules::take(&mut job.inputs)?;
+        let dataset = job.dataset(observer)?;
         dataset.check()?;
         let architecture = self.recipe.architecture_for(&dataset);
         let _lock = Lock::new(folder)?;
@@ -159,7 +167,7 @@ impl Job {
             Manifest::Checkpoint.remove(folder)?;
         }
         let mut extractor = curriculum.train(&architecture, &dataset, device, observer)?;
-        extractor.parts.description.id_rules = IdRules::of(&self.inputs);
+        extractor.parts.description.id_rules = id_rules;
         extractor.overwrite(folder)?;
         Ok(extractor)
     }

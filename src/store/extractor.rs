@@ -73,11 +73,14 @@ impl<A: Architecture> Extractor<A> {
     }
 
     /// Puts newer files in the graph's place, and tells what was understood of them. Where they have no
-    /// knowledge graph or no corpus, the model's own stays. Unless `inputs` has its own, ids get the
-    /// prefixes and replacements, and types are skipped, as when a [`Job`](crate::pipeline::Job) trained the model.
-    pub fn with_inputs(self, mut inputs: Inputs) -> Result<(Self, Reading)> {
+    /// knowledge graph or no corpus, the model's own stays. The settings that `inputs` leaves unset are those with
+    /// which a [`Job`](crate::pipeline::Job) read the model's own files. Facts that the files deny are not discovered.
+    pub fn with_inputs(mut self, mut inputs: Inputs) -> Result<(Self, Reading)> {
         self.parts.description.id_rules.clone().complete(&mut inputs);
-        let (graph, reading) = self.graph().updated(inputs)?;
+        let (graph, reading, denied) = self.graph().updated(inputs)?;
+        if !denied.is_empty() {
+            self.parts.seen = self.parts.seen.with_judged(&denied).into();
+        }
         Ok((self.with_graph(graph), reading))
     }
 

@@ -1,13 +1,14 @@
 //! All of a trained model but its weights.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Calibration, Fingerprint};
-use crate::bag::{Featurizer, Stored, Vocabulary};
-use crate::data::{Array, Linker, Seed, all_below, columns, limits};
+use crate::bag::{Featurizer, Stored, Vocabulary, fact_key};
+use crate::data::{Array, Fact, Linker, Seed, all_below, columns, limits};
 use crate::formats::IdRules;
 use crate::graph::{Graph, PathSearch, Signatures};
 use crate::model::{Architecture, Blueprint};
@@ -57,6 +58,19 @@ pub(crate) struct Seen {
     pub judged: Array<u64>,
 }
 columns!(Seen { examples, facts, judged });
+
+impl Seen {
+    /// The same, with more facts among the judged.
+    pub fn with_judged(&self, facts: &[Fact]) -> Self {
+        let keys = facts.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
+        let judged: BTreeSet<u64> = keys.chain(self.judged.iter().copied()).collect();
+        Self {
+            examples: self.examples.to_vec().into(),
+            facts: self.facts.to_vec().into(),
+            judged: judged.into_iter().collect(),
+        }
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Parts<A> {

@@ -14,6 +14,8 @@ mod graph;
 mod layers;
 mod metrics;
 mod naive;
+#[cfg(feature = "cli")]
+mod reading_cli;
 mod resuming;
 mod spy;
 mod store;

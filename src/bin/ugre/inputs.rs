@@ -11,7 +11,7 @@ use ugre::formats::{Format, Inputs};
 #[derive(Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct InputArgs {
-    /// Facts: a TSV or CSV table, N-Triples, or a folder of them. May be repeated
+    /// Facts: a TSV or CSV table, N-Triples, Turtle, or a folder of them. May be repeated
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     pub kg: Vec<PathBuf>,
     /// Text: a file or a folder. May be repeated
@@ -31,6 +31,13 @@ pub struct InputArgs {
     /// Keep only the KG's rows where COLUMN=VALUE, or COLUMN!=VALUE. May be repeated
     #[arg(long, value_name = "TEST", help_heading = HEADING)]
     kg_where: Vec<String>,
+    /// The columns of --names: an order (_,id,name), or the header's names for the id, the name and any aliases.
+    /// Once, or once for each --names
+    #[arg(long, value_name = "COLUMNS", help_heading = HEADING)]
+    name_columns: Vec<String>,
+    /// The language of the names to read from RDF and UMLS, such as de or GER [default: English]
+    #[arg(long, value_name = "CODE", help_heading = HEADING)]
+    language: Option<String>,
     /// Put a prefix before the ids of one type of mention, as in Gene=GENE:. May be repeated
     #[arg(long = "id-prefix", value_name = "TYPE=PREFIX", value_parser = two_sides, help_heading = HEADING)]
     id_prefixes: Vec<(String, String)>,
@@ -61,6 +68,8 @@ impl InputArgs {
         inputs.format = args.format;
         inputs.kg_columns = args.kg_columns;
         inputs.kg_where = args.kg_where;
+        inputs.name_columns = args.name_columns;
+        inputs.language = args.language;
         inputs.id_prefixes = args.id_prefixes;
         inputs.id_replacements = args.id_replacements;
         inputs.id_maps = args.id_maps;

@@ -1,4 +1,4 @@
-//! Noticing where a corpus and a knowledge graph do not fit, and naming the option that would help.
+//! Noticing where a corpus and a knowledge graph do not fit, and naming the setting that would help.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::reading::{FileReading, MentionType, Reading};
 use crate::data::printable;
-use crate::formats::{scan::quote, settings::Inputs};
+use crate::formats::{scan::quote, settings::Inputs, tables::key};
 use crate::{Error, Result};
 
 /// The mentions of one type.
@@ -16,16 +16,39 @@ pub(crate) struct TypeTally {
     pub counts: MentionType,
     /// The first distinct ids that the KG lacks.
     pub unknown: HashSet<String>,
-    /// The first id that the KG has.
-    pub known: Option<String>,
+    /// The first distinct namespaces of the ids that the KG has.
+    known: Vec<String>,
+}
+
+/// Namespaces kept of each type. With more, it is not known what a respelling would do to the ids that match.
+const NAMESPACES: usize = 32;
+
+impl TypeTally {
+    pub fn new(counts: MentionType) -> Self {
+        Self { counts, ..Self::default() }
+    }
+
+    /// Notes an id that the KG has.
+    #[inline]
+    pub fn know(&mut self, id: &str) {
+        let namespace = split(id).0;
+        if self.known.len() < NAMESPACES && !self.known.iter().any(|known| known == namespace) {
+            self.known.push(namespace.into());
+        }
+    }
+
+    fn may_know(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.known.len() == NAMESPACES || self.known.iter().any(|namespace| test(namespace))
+    }
 }
 
 /// An id's namespace and the rest: `MESH:` and `D003693`, or `/m/` and `03rjj`.
 fn split(id: &str) -> (&str, &str) {
-    id.split_at(id.rfind([':', '/', '.', '#']).map_or(0, |last| last + 1))
+    id.split_at(id.bytes().rposition(|byte| matches!(byte, b':' | b'/' | b'.' | b'#')).map_or(0, |last| last + 1))
 }
 
-/// For each mention type whose ids the KG has under another namespace, the option that respells them.
+/// For each mention type whose ids the KG has under another namespace, the setting that respells them.
+/// None is offered that would respell an id that matches now, or whose matches may be chance.
 pub(crate) fn respellings<'a>(types: &[TypeTally], entities: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut unknown = HashMap::<&str, Vec<(usize, &str)>>::new();
     for (place, tally) in types.iter().enumerate() {
@@ -49,22 +72,30 @@ pub(crate) fn respellings<'a>(types: &[TypeTally], entities: impl Iterator<Item 
     let mut offered: Vec<(usize, &str, &str)> = Vec::new();
     for ((place, from, to), ids) in matches {
         let (TypeTally { counts, unknown, .. }, rest) = (&types[place], ids.iter().min().unwrap_or(&""));
-        // Bare numbers match by chance, as a species does a gene, so a namespace of them goes to one type only.
+        let kind = counts.kind.as_deref().filter(|_| from.is_empty());
+        let is_harmful = match kind {
+            Some(_) => types[place].may_know(|namespace| !namespace.starts_with(to)),
+            None => types.iter().any(|tally| tally.may_know(|namespace| namespace.starts_with(from))),
+        };
+        // Numbers match by chance, as a species does a gene. So the two sides must be called alike, unless one has
+        // no name and nothing else matches; and a namespace of numbers goes to one type only.
+        let are_numbers = 2 * ids.iter().filter(|rest| is_number(rest)).count() > ids.len();
+        let is_only_hope = (from.is_empty() || to.is_empty()) && types.iter().all(|tally| tally.known.is_empty());
+        let is_claimed = || {
+            let is_alike = |tally: &TypeTally| tally.counts.kind.as_deref().is_some_and(|kind| are_alike(kind, to));
+            types.iter().any(is_alike) || types.iter().any(|tally| tally.may_know(|namespace| namespace == to))
+        };
+        let is_chance = are_numbers && !are_alike(kind.unwrap_or(from), to) && (!is_only_hope || is_claimed());
         let taken = |&(other, other_from, other_to): &(usize, &str, &str)| {
-            (other, other_from) == (place, from) || (other_to == to && is_number(rest))
+            (other, other_from) == (place, from) || (other_to == to && are_numbers)
         };
-        // Nor is a namespace at fault in which the KG already knows this type.
-        let owns = |(other, tally): (usize, &TypeTally)| {
-            tally.known.as_deref().is_some_and(|id| split(id).0 == if other == place { from } else { to })
-        };
-        let is_owned = is_number(rest) && types.iter().enumerate().any(owns);
-        if ids.len() * 5 < unknown.len() || is_owned || offered.iter().any(taken) {
+        if ids.len() * 5 < unknown.len() || is_harmful || is_chance || offered.iter().any(taken) {
             continue;
         }
         offered.push((place, from, to));
-        let option = match &counts.kind {
-            Some(kind) if from.is_empty() => format!("`id_prefixes` {}", argument(kind, to)),
-            _ => format!("`id_replacements` {}", argument(from, to)),
+        let option = match kind {
+            Some(kind) => format!("`id_prefixes` {}", argument(kind, to)),
+            None => format!("`id_replacements` {}", argument(from, to)),
         };
         let [ours, theirs] = [from, to].map(|namespace| quote(&format!("{namespace}{rest}")));
         hints.push(format!(
@@ -73,6 +104,15 @@ pub(crate) fn respellings<'a>(types: &[TypeTally], entities: impl Iterator<Item 
         ));
     }
     hints
+}
+
+/// Whether two types or namespaces have the same word in them, as `GeneID:` and `NCBIGene:` have.
+fn are_alike(a: &str, b: &str) -> bool {
+    // Only the last part of an IRI says what it stands for.
+    let word = |name: &str| name.rsplit('/').map(key).find(|part| !part.is_empty()).unwrap_or_default();
+    let [a, b] = [a, b].map(|name| word(name).replace("species", "taxon").chars().take(100).collect::<String>());
+    let is_shared = |part: &[u8]| b.as_bytes().windows(4).any(|other| other == part);
+    !a.is_empty() && a == b || a.replace("ncbi", "").as_bytes().windows(4).any(is_shared)
 }
 
 /// `left=right`, quoted if a shell would need that.

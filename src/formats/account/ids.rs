@@ -3,8 +3,11 @@
 use hashbrown::HashMap;
 
 use crate::data::Mention;
-use crate::formats::scan::{Lines, quote};
-use crate::formats::{settings::Inputs, tables::lookup};
+use crate::formats::scan::{Lines, Table, quote};
+use crate::formats::{
+    settings::Inputs,
+    tables::{ID_MAP, Layout},
+};
 use crate::{Error, Result};
 
 pub(crate) struct Ids<'a> {
@@ -14,21 +17,7 @@ pub(crate) struct Ids<'a> {
 
 impl<'a> Ids<'a> {
     pub fn new(inputs: &'a Inputs) -> Result<Self> {
-        let mut table = HashMap::<String, String>::new();
-        for path in &inputs.id_maps {
-            lookup::read(Lines::open(path)?, lookup::ID_MAP, |row, from, to| {
-                match to.map(|to| (to, table.insert(from.into(), to.into()))) {
-                    Some((to, Some(other))) if other != to => {
-                        Err(row.error(format!("{} is mapped to both {} and {}", quote(from), quote(&other), quote(to))))
-                    }
-                    _ => Ok(()),
-                }
-            })?;
-            if table.is_empty() {
-                return Err(Error::input(path, 1, "the file holds no ids"));
-            }
-        }
-        Ok(Self { inputs, table })
+        Ok(Self { inputs, table: read_maps(inputs)? })
     }
 
     /// Drops the mentions of types that are left out, and respells the rest.
@@ -55,6 +44,42 @@ impl<'a> Ids<'a> {
             id.replace_range(..from.len(), to);
         }
     }
+}
+
+/// The new id of each id that the maps of `inputs` have.
+pub(super) fn read_maps(inputs: &Inputs) -> Result<HashMap<String, String>> {
+    let mut lines = inputs.id_table.split('\n').map(String::from);
+    let mut map: HashMap<_, _> = std::iter::from_fn(|| lines.next().zip(lines.next())).collect();
+    for path in &inputs.id_maps {
+        let empty = || Error::input(path, 1, "the file holds no ids");
+        let mut table = Table::new(Lines::open(path)?)?.ok_or_else(empty)?;
+        let layout = Layout::of_lookup(&table, ID_MAP);
+        let mut add = |row: &Table| {
+            layout
+                .check_row(row)
+                .map_err(|cause| cause + "; a wider table needs a header that names the old id and the new id")?;
+            // Only a wider table lists ids that have no new one.
+            if layout.width > 2 && layout.picks[1].is_missing(row) {
+                return Ok(());
+            }
+            let (from, to) = (layout.picks[0].value(row, "old id")?, layout.picks[1].value(row, "new id")?);
+            match map.entry(from.clone()).or_insert_with(|| to.clone()) {
+                other if *other != to => {
+                    Err(format!("{} is mapped to both {} and {}", quote(&from), quote(other), quote(&to)))
+                }
+                _ => Ok(()),
+            }
+        };
+        let mut more = !layout.header.is_row || table.advance()?;
+        while more {
+            add(&table).map_err(|cause| table.error(cause))?;
+            more = table.advance()?;
+        }
+        if map.is_empty() {
+            return Err(empty());
+        }
+    }
+    Ok(map)
 }
 
 /// The last part of an IRI as words: `http://dbpedia.org/ontology/birthPlace` gives "birth Place".

@@ -1,9 +1,12 @@
 //! The way from the readers to the sink, and the account of what passed.
 
+mod flaws;
 mod hints;
 mod ids;
 mod reading;
+mod rules;
 mod tally;
 
 pub use reading::*;
-pub(super) use tally::*;
+pub(crate) use rules::*;
+pub(super) use {flaws::*, tally::*};

@@ -15,6 +15,8 @@ pub struct Reading {
     pub files: Vec<FileReading>,
     /// Facts, repeats included.
     pub facts: u64,
+    /// Facts that the files deny, repeats included. They are not among `facts`.
+    pub denials: u64,
     /// Distinct entities of the facts.
     pub entities: u64,
     /// Distinct relations of the facts.
@@ -101,9 +103,10 @@ impl Reading {
     }
 
     fn totals(&self) -> Vec<String> {
-        let Self { facts, entities, relations, names, sentences, linked_sentences, .. } = self;
+        let Self { facts, denials, entities, relations, names, sentences, linked_sentences, .. } = self;
         let totals = [
             (facts, format!("KG: {facts} facts, {entities} entities, {relations} relations")),
+            (denials, format!("Denied facts: {denials}")),
             (names, format!("Names: {names}")),
             (sentences, format!("Corpus: {sentences} sentences, {linked_sentences} with two entities or more")),
         ];

@@ -8,7 +8,8 @@ use super::hints::{self, TypeTally};
 use super::ids::{self, Ids};
 use super::reading::{FileReading, Irregular, MentionType, Reading};
 use crate::Result;
-use crate::data::{Fact, Name, Sentence, Sink};
+use crate::data::{Fact, Mention, Name, Sentence, Sink};
+use crate::formats::scan::overlap;
 use crate::formats::settings::Inputs;
 
 /// Text in a batch for the sink: a few thousand sentences.
@@ -30,7 +31,7 @@ pub(crate) struct Distinct {
 
 pub(crate) struct Tally<'a> {
     sink: &'a mut (dyn Sink + Send),
-    inputs: &'a Inputs,
+    pub inputs: &'a Inputs,
     pub ids: Ids<'a>,
     pub reading: Reading,
     file: FileReading,
@@ -87,6 +88,12 @@ impl<'a> Tally<'a> {
             self.reading.sample_facts.push(fact.clone());
         }
         self.sink.fact(fact)
+    }
+
+    pub fn denial(&mut self, fact: Fact, line: u64) -> Result<()> {
+        self.irregular("denied facts, left out of the KG", line);
+        self.reading.denials += 1;
+        self.sink.denial(fact)
     }
 
     /// Notes a fact that the sink already has, so that the corpus is checked against its entities.
@@ -146,7 +153,7 @@ impl<'a> Tally<'a> {
             tally.counts.mentions += 1;
             if is_known {
                 tally.counts.known += 1;
-                tally.known.get_or_insert_with(|| mention.id.clone());
+                tally.know(&mention.id);
                 two_known |= *first_known.get_or_insert(&mention.id) != &mention.id;
             } else if tally.unknown.len() < UNKNOWN_IDS {
                 tally.unknown.get_or_insert_with(&*mention.id, str::to_owned);
@@ -157,7 +164,7 @@ impl<'a> Tally<'a> {
             return false;
         }
         self.file.sentences += 1;
-        if sentence.mentions.windows(2).any(|pair| pair[0].id != pair[1].id) {
+        if links_two(&sentence.mentions) {
             self.reading.linked_sentences += 1;
             if self.reading.sample_sentences.len() < SAMPLES {
                 self.reading.sample_sentences.push(sentence.clone());
@@ -172,7 +179,7 @@ impl<'a> Tally<'a> {
             None if kind.is_some() && self.types.len() >= TYPES => self.type_tally(None, id),
             None => {
                 let counts = MentionType { kind: kind.map(Into::into), example: id.into(), ..MentionType::default() };
-                self.types.push_mut(TypeTally { counts, ..TypeTally::default() })
+                self.types.push_mut(TypeTally::new(counts))
             }
         }
     }
@@ -209,6 +216,14 @@ impl<'a> Tally<'a> {
         reading.hints.extend(hints::oddities(&reading, self.inputs, self.kg_knows_a_name));
         Ok(reading)
     }
+}
+
+/// Whether two entities are mentioned by different words.
+fn links_two(mentions: &[Mention]) -> bool {
+    let first = mentions.iter().min_by_key(|mention| mention.span.end);
+    let last = mentions.iter().max_by_key(|mention| mention.span.start);
+    let is_apart = |end: &Mention| mentions.iter().any(|other| other.id != end.id && !overlap(&other.span, &end.span));
+    first.into_iter().chain(last).any(is_apart)
 }
 
 /// A sink that keeps the facts, if it has a list for them, and drops the rest.

@@ -1,213 +1,55 @@
-//! BioC XML, alone or in a tar archive, as PubTator 3 publishes it. One passage is in memory at a time.
+//! BioC, in XML or JSON, alone or in a tar archive as PubTator 3 publishes it.
 
-use std::io::{self, BufReader, Read};
-use std::mem::take;
+use std::io::Read;
 use std::path::Path;
 
-use memchr::memchr_iter;
-use quick_xml::Reader;
-use quick_xml::escape::unescape;
-use quick_xml::events::{BytesStart, Event};
-
-use super::document::{Annotation, Passage};
-use crate::data::limits::LINE_BYTES;
-use crate::formats::account::Tally;
-use crate::formats::scan::{Parsed, clip, files, quote};
+use super::bioc_json;
+use super::document::Passage;
+use crate::formats::account::{Flaws, Tally};
+use crate::formats::scan::files;
 use crate::{Error, Result};
 
-/// BioC nests six elements deep.
-const DEPTH: usize = 64;
-
 pub(crate) fn read(path: &Path, source: impl Read, tally: &mut Tally) -> Result<()> {
-    let (header, source) = files::peek(source, 262).map_err(Error::io(path))?;
-    if header.get(257..) != Some(b"ustar") {
-        return read_xml(path, source, tally);
+    let (header, mut source) = files::peek(source, 262).map_err(Error::io(path))?;
+    let (read, mut flaws) =
+        (if header.get(257..) == Some(b"ustar") { read_archive } else { read_file }, Passage::flaws());
+    read(path, &mut source, &mut flaws, tally)?;
+    flaws.check()
+}
+
+fn read_file(path: &Path, source: &mut dyn Read, flaws: &mut Flaws, tally: &mut Tally) -> Result<()> {
+    let (start, source) = files::peek(files::decode(source), 256).map_err(Error::io(path))?;
+    match start.trim_ascii_start() {
+        [b'{' | b'[', ..] => bioc_json::read(path, source, flaws, tally),
+        #[cfg(feature = "xml")]
+        _ => super::bioc_xml::read(path, source, flaws, tally),
+        #[cfg(not(feature = "xml"))]
+        _ => Err(Error::input(path, 1, "reading BioC XML needs ugre's xml feature")),
     }
+}
+
+#[cfg(feature = "xml")]
+fn read_archive(path: &Path, source: &mut dyn Read, flaws: &mut Flaws, tally: &mut Tally) -> Result<()> {
+    use std::io;
+
+    use crate::formats::scan::clip;
+
     // These messages repeat bytes of the damaged header.
     let damaged = |error: io::Error| Error::io(path)(io::Error::new(error.kind(), clip(&error.to_string(), 200)));
     for entry in tar::Archive::new(source).entries().map_err(damaged)? {
-        let entry = entry.map_err(damaged)?;
+        let mut entry = entry.map_err(damaged)?;
         let name = path.join(clip(&String::from_utf8_lossy(&entry.path_bytes()), 200).trim_start_matches('/'));
         if entry.header().entry_type().is_file() && !files::is_hidden(&name) {
-            if files::extension(&name) == "xml" {
-                read_xml(&name, entry, tally)?;
-            } else {
-                tally.count_irregular("files in the archive left out for not being XML");
+            match &*files::extension(&name) {
+                "xml" | "json" | "bioc" | "biocxml" | "biocjson" => read_file(&name, &mut entry, flaws, tally)?,
+                _ => _ = tally.count_irregular("files in the archive left out for being neither XML nor JSON"),
             }
         }
     }
     Ok(())
 }
 
-fn read_xml(path: &Path, source: impl Read, tally: &mut Tally) -> Result<()> {
-    let mut reader = Reader::from_reader(BufReader::with_capacity(1 << 16, files::decode(source)).take(0));
-    reader.config_mut().expand_empty_elements = true;
-    let mut state = State { line: 1, ..State::default() };
-    let mut buffer = Vec::new();
-    loop {
-        // A whole collection may stand on one line, so the line limit applies to each tag and each text.
-        reader.get_mut().set_limit(LINE_BYTES as u64 + 1);
-        buffer.clear();
-        let event = reader.read_event_into(&mut buffer);
-        let line = state.line;
-        let error = |cause| Error::input(path, line, cause);
-        if reader.get_ref().limit() == 0 || state.content.len() > LINE_BYTES {
-            return Err(error(format!("a tag or a text is longer than the limit of {} MiB", LINE_BYTES >> 20)));
-        }
-        match event.map_err(|cause| error(clip(&cause.to_string(), 200)))? {
-            Event::Start(tag) => state.open(&tag).map_err(error)?,
-            Event::End(_) => state.close(path, tally)?,
-            Event::Text(text) if state.wants_content() => state.content.push_str(&text.xml10_content()),
-            Event::CData(text) => state.content.push_str(&text.xml10_content()),
-            Event::GeneralRef(name) => {
-                let reference = format!("&{};", &*name);
-                state
-                    .content
-                    .push_str(&unescape(&reference).map_err(|_| error(format!("{} is unknown", quote(&reference))))?);
-            }
-            Event::Eof if !state.open.is_empty() => return Err(error("the file ends inside an element".into())),
-            Event::Eof if !state.has_root => return Err(error("expected BioC XML, with a <collection>".into())),
-            Event::Eof => return Ok(()),
-            _ => {}
-        }
-        state.line += memchr_iter(b'\n', &buffer).count() as u64;
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Element {
-    Document,
-    /// A `<passage>`, or a `<sentence>` within one.
-    Passage,
-    Annotation,
-    Id,
-    Offset,
-    Text,
-    /// The `<infon>`s that hold a mention's type, its ids, and a document's PubMed id.
-    Kind,
-    Ids,
-    Pmid,
-    Other,
-}
-
-#[derive(Default)]
-struct State {
-    line: u64,
-    has_root: bool,
-    open: Vec<Element>,
-    /// The text of the innermost open element.
-    content: String,
-    document: String,
-    mentions: usize,
-    offset: usize,
-    passage: Option<Passage>,
-    // The open annotation.
-    locations: usize,
-    span: [usize; 2],
-    text: String,
-    kind: String,
-    ids: String,
-}
-
-impl State {
-    fn wants_content(&self) -> bool {
-        use Element::*;
-        matches!(self.open.last(), Some(Id | Offset | Text | Kind | Ids | Pmid))
-    }
-
-    fn open(&mut self, tag: &BytesStart) -> Parsed<()> {
-        let attribute =
-            |name: &str| match tag.attributes().with_checks(false).flatten().find(|a| a.key.as_ref() == name) {
-                Some(attribute) => Ok(attribute.value),
-                None => Err(format!("the element has no attribute {name}")),
-            };
-        let element = match tag.local_name().as_ref() {
-            "collection" => Element::Other,
-            "document" => Element::Document,
-            name if self.open.is_empty() => return Err(format!("expected BioC's <collection>, found {}", quote(name))),
-            _ if self.open.len() >= DEPTH => return Err("the elements nest too deeply for BioC".into()),
-            "passage" | "sentence" => Element::Passage,
-            "annotation" => Element::Annotation,
-            "id" => Element::Id,
-            "offset" => Element::Offset,
-            "text" => Element::Text,
-            "infon" => match &*attribute("key")? {
-                "type" => Element::Kind,
-                "identifier" | "Identifier" | "MESH" | "NCBI Gene" | "concept_id" => Element::Ids,
-                "article-id_pmid" => Element::Pmid,
-                _ => Element::Other,
-            },
-            "location" => {
-                let start = number(&attribute("offset")?)?;
-                let end = start.saturating_add(number(&attribute("length")?)?);
-                // A mention in several pieces runs from the first to the last.
-                self.span =
-                    if self.locations == 0 { [start, end] } else { [self.span[0].min(start), self.span[1].max(end)] };
-                self.locations += 1;
-                Element::Other
-            }
-            _ => Element::Other,
-        };
-        match element {
-            Element::Document => (self.document, self.mentions) = (String::new(), 0),
-            Element::Passage => self.offset = 0,
-            Element::Annotation => {
-                self.locations = 0;
-                [&mut self.text, &mut self.kind, &mut self.ids].into_iter().for_each(String::clear);
-            }
-            _ => {}
-        }
-        if !self.wants_content() {
-            self.content.clear();
-        }
-        // Markup within a text, such as <i>, is part of that text.
-        self.open.push(if self.open.last() == Some(&Element::Text) { Element::Text } else { element });
-        self.has_root = true;
-        Ok(())
-    }
-
-    fn close(&mut self, path: &Path, tally: &mut Tally) -> Result<()> {
-        use Element::*;
-        let line = self.line;
-        let error = |cause| Error::input(path, line, cause);
-        let content = self.content.trim();
-        match (self.open.pop(), self.open.last()) {
-            (Some(Id), Some(Document)) | (Some(Pmid), _) => content.clone_into(&mut self.document),
-            (Some(Offset), Some(Passage)) => self.offset = number(content).map_err(error)?,
-            (Some(Text), Some(Passage)) => {
-                self.end_passage(tally)?;
-                self.passage = Some(self::Passage::new(take(&mut self.content)));
-            }
-            (Some(Text), Some(Annotation)) => content.clone_into(&mut self.text),
-            (Some(Kind), Some(Annotation)) => content.clone_into(&mut self.kind),
-            (Some(Ids), Some(Annotation)) => content.clone_into(&mut self.ids),
-            (Some(Annotation), _) => self.end_annotation(tally).map_err(error)?,
-            (Some(Passage), _) => self.end_passage(tally)?,
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn end_annotation(&mut self, tally: &mut Tally) -> Parsed<()> {
-        match &mut self.passage {
-            Some(passage) if self.locations > 0 && self.span[0] >= self.offset => {
-                let text = (self.locations == 1 && !self.text.is_empty()).then_some(&*self.text);
-                let span = self.span.map(|at| at - self.offset);
-                let annotation = Annotation { span, text, kind: &self.kind, ids: &self.ids, line: self.line };
-                passage.mark(annotation, &mut self.mentions, tally)
-            }
-            _ => {
-                tally.irregular("annotations left out for having no place in their passage", self.line);
-                Ok(())
-            }
-        }
-    }
-
-    fn end_passage(&mut self, tally: &mut Tally) -> Result<()> {
-        self.passage.take().map_or(Ok(()), |passage| passage.finish(&self.document, tally))
-    }
-}
-
-fn number(text: &str) -> Parsed<usize> {
-    text.trim().parse().map_err(|_| format!("expected an offset or a length, found {}", quote(text)))
+#[cfg(not(feature = "xml"))]
+fn read_archive(path: &Path, _: &mut dyn Read, _: &mut Flaws, _: &mut Tally) -> Result<()> {
+    Err(Error::input(path, 1, "reading an archive needs ugre's xml feature"))
 }

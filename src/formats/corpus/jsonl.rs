@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 
 use crate::data::{Mention, Sentence, check_mention_count};
-use crate::formats::scan::{CodePoints, Line, Parsed, clip, composed};
+use crate::formats::account::Tally;
+use crate::formats::scan::{CodePoints, Line, Lines, Parsed, Unit, Units, clip, composed};
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with text and mentions")]
@@ -26,14 +27,27 @@ struct Mark {
     kind: Option<String>,
 }
 
-pub(crate) fn parse(line: Line) -> Parsed<Sentence> {
+pub(crate) fn read(lines: Lines, tally: &mut Tally) -> crate::Result<()> {
+    let (path, mut units) = (lines.path().to_owned(), Units::default());
+    lines.parse_all(parse, |rows| {
+        rows.iter().for_each(|&(_, unit, line)| units.see(unit, line));
+        units.check(&path, Units::DECISIVE)?;
+        tally.sentences(rows.into_iter().map(|(sentence, ..)| sentence))
+    })?;
+    units.check(&path, 0)
+}
+
+/// A sentence, the unit that its spans seem to count, and its line.
+fn parse(line: Line) -> Parsed<(Sentence, Unit, u64)> {
     let Record { text, mentions, source } = from_line(line)?;
     check_mention_count(mentions.len())?;
     let points = CodePoints::new(&text);
+    let unit = points.unit(&text, mentions.iter().map(|mark| mark.span));
     let mentions = mentions
         .into_iter()
         .map(|Mark { id, span, kind }| Ok(Mention { id: id.entity()?, span: points.bytes(span)?, kind }));
-    Ok(Sentence { mentions: mentions.collect::<Parsed<_>>()?, text, source: source.map(|id| id.0) })
+    let mentions = mentions.collect::<Parsed<_>>()?;
+    Ok((Sentence { mentions, text, source: source.map(|id| id.0) }, unit, line.number))
 }
 
 /// Parses a line of JSON. Its errors give the column, since the parser's own line number is always 1.

@@ -1,8 +1,12 @@
 //! The formats of documents.
 
-#[cfg(feature = "xml")]
 pub(super) mod bioc;
+mod bioc_json;
+#[cfg(feature = "xml")]
+mod bioc_xml;
 mod document;
+mod identifiers;
+mod infons;
 pub(super) mod jsonl;
 pub(super) mod plain;
 pub(super) mod pubtator;

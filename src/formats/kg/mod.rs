@@ -1,6 +1,7 @@
 //! The formats of facts and names.
 
+mod labels;
 pub(super) mod names;
 #[cfg(feature = "rdf")]
-pub(super) mod ntriples;
+pub(super) mod rdf;
 pub(super) mod triples;

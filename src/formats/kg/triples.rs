@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::data::{Fact, printable};
-use crate::formats::account::{Distinct, Tally};
+use crate::formats::account::{Distinct, Flaws, Tally};
 use crate::formats::scan::{Lines, Parsed, Table, quote};
-use crate::formats::tables::{FirstRow, Layout, find, named_roles};
+use crate::formats::tables::{Denials, FirstRow, Layout, find, named_roles};
 use crate::{Error, Result};
 
 /// A test that rows must pass: `COLUMN=VALUE` or `COLUMN!=VALUE`.
@@ -27,68 +27,88 @@ impl Filter {
     }
 }
 
-pub(crate) fn read(lines: Lines, columns: Option<&str>, filters: &mut [Filter], tally: &mut Tally) -> Result<()> {
-    let Some(mut table) = Table::new(lines)? else { return Ok(()) };
-    let layout = Layout::new(&table, columns).map_err(|cause| table.error(cause))?;
+/// Returns the format's name.
+pub(crate) fn read(
+    lines: Lines,
+    columns: Option<&str>,
+    filters: &mut [Filter],
+    tally: &mut Tally,
+) -> Result<&'static str> {
+    let Some(mut table) = Table::new(lines)? else { return Ok("table") };
+    // A model's columns give way in a table whose header names others.
+    let layout = Layout::of_facts(&table, columns).or_else(|cause| {
+        let own = Layout::of_facts(&table, None).ok().filter(|(layout, _)| !layout.header.names.is_empty());
+        own.filter(|_| tally.inputs.inherited.contains(&"kg_columns")).ok_or(cause)
+    });
+    let (layout, denials) = layout.map_err(|cause| table.error(cause))?;
+    let header = &layout.header;
     let mut tests = Vec::new();
     for filter in filters {
-        if let Some(column) = find(&layout.header, &[&filter.column]) {
+        if let Some(column) = find(&header.names, &[&filter.column]) {
             filter.used = true;
             tests.push((column, &*filter));
         }
     }
-    if layout.skips_first_row
-        && named_roles(&layout.header).is_some_and(|roles| roles[0].or(roles[2]).is_none())
-        && columns.is_none()
-    {
+    let is_guess = header.is_row && header.export.is_none() && columns.is_none();
+    if is_guess && named_roles(&header.names).is_some_and(|roles| roles[0].or(roles[2]).is_none()) {
         tally.irregular("rows taken for a header by their word for the relation alone", table.line());
     }
-    let mut first_row = FirstRow::default();
-    let mut more = !layout.skips_first_row || table.advance()?;
+    let (mut first_row, mut flaws) = (FirstRow::default(), Flaws::of_lines(header.export.is_some()));
+    let mut more = !header.is_row || table.advance()?;
     while more {
-        if tests.iter().all(|(column, filter)| (table.cell(*column) == filter.value) == filter.equal) {
-            let fact = fact(&table, &layout).map_err(|cause| table.error(cause))?;
-            first_row.see([&fact.head, &fact.relation, &fact.tail], table.line());
-            // Wide exports list several values in a cell.
-            if layout.width > 3 && fact.relation.contains('|') {
+        let line = table.line();
+        if !tests.iter().all(|(column, filter)| (table.cell(*column) == filter.value) == filter.equal) {
+            tally.irregular("rows left out by a filter", line);
+        } else if let Some((fact, is_denied)) =
+            flaws.pass(fact(&table, &layout, &denials).map_err(|cause| table.error(cause)), tally)?
+        {
+            first_row.see([&fact.head, &fact.relation, &fact.tail], line);
+            let take = |fact, tally: &mut Tally| if is_denied { tally.denial(fact, line) } else { tally.fact(fact) };
+            if fact.relation.is_empty() {
+                tally.irregular("rows left out for having no relation", line);
+            } else if layout.width > 3 && fact.relation.contains('|') {
+                // Wide exports list several values in a cell.
                 for relation in fact.relation.split('|').map(str::trim).filter(|relation| !relation.is_empty()) {
-                    tally.fact(Fact::new(&fact.head, relation, &fact.tail))?;
+                    take(Fact::new(&fact.head, relation, &fact.tail), tally)?;
                 }
             } else {
-                tally.fact(fact)?;
+                take(fact, tally)?;
             }
-        } else {
-            tally.irregular("rows left out by a filter", table.line());
         }
         more = table.advance()?;
     }
-    if !layout.skips_first_row && layout.header.is_empty() {
-        first_row.check(table.path(), tally.distinct.relations)?;
+    flaws.check()?;
+    if header.names.is_empty() {
+        first_row.check(table.path(), tally.distinct.relations.max(1))?;
         if columns.is_none() {
             check_column_order(&tally.distinct, table.path())?;
         }
     }
-    Ok(())
+    Ok(layout.format())
 }
 
-fn fact(table: &Table, layout: &Layout) -> Parsed<Fact> {
-    let width = table.width();
-    if width > layout.width || (width < 3 && layout.header.is_empty()) {
-        return Err(table.misfit(&format!("{} columns", layout.width)));
-    }
+/// The row's fact, and whether the row denies it. The relation is empty in an export's row that states none.
+fn fact(table: &Table, layout: &Layout, denials: &Denials) -> Parsed<(Fact, bool)> {
+    layout.check_row(table)?;
     let part = |role: usize| {
-        layout.part(table, role).map_err(|cause| {
-            match layout.picks[role]
-                .column
-                .filter(|&column| table.cell(column).is_empty())
-                .and_then(|column| layout.header.get(column))
-            {
+        let pick = &layout.picks[role];
+        pick.value(table, ["head", "relation", "tail"][role]).map_err(|cause| {
+            match pick.column.filter(|_| pick.is_missing(table)).and_then(|column| layout.header.names.get(column)) {
                 Some(name) => format!("{cause}; to leave such rows out, pass `kg_where` '{}!='", printable(name)),
                 None => cause,
             }
         })
     };
-    Ok(Fact { head: part(0)?, relation: part(1)?, tail: part(2)? })
+    let export = layout.header.export;
+    let mut relation = if export.is_some() && layout.picks[1].is_missing(table) { String::new() } else { part(1)? };
+    let is_denied = denials.denies(table, &mut relation)?;
+    if let (Some(export), "" | "-") = (export, &*relation) {
+        if export.unnamed.is_empty() {
+            return Ok((Fact::new("", "", ""), false));
+        }
+        relation = export.unnamed.into();
+    }
+    Ok((Fact { head: part(0)?, relation, tail: part(2)? }, is_denied))
 }
 
 /// Refuses a table whose second column is far more varied than a column of entities.

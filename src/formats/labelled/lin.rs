@@ -6,7 +6,7 @@ use memchr::{memchr, memchr_iter};
 
 use super::example::{Example, NO_ENTITY};
 use crate::data::{Mention, Sentence, on_word_boundaries};
-use crate::formats::scan::{Parsed, clean, occurrences, tab_cells};
+use crate::formats::scan::{Parsed, clean, occurrences, overlap, tab_cells};
 
 pub(crate) const END: &str = "###END###";
 
@@ -43,26 +43,24 @@ pub(crate) fn example(fields: [&str; 5], tokens: Option<&str>) -> Parsed<Example
         return Err(format!("the row goes on after {END}"));
     }
 
-    let [mut heads, mut tails] = [&head_name, &tail_name].map(|name| as_token(text, name));
-    if heads.is_empty() || tails.is_empty() {
-        for (spans, name) in [(&mut heads, &head_name), (&mut tails, &tail_name)] {
-            if spans.is_empty() {
-                *spans = as_words(text, name);
-            }
+    let names = [&*head_name, &*tail_name];
+    let mut found = names.map(|name| as_token(text, name));
+    let is_missing = found.each_ref().map(Vec::is_empty);
+    set_apart(&mut found, names);
+    let are_tokens = !found.iter().any(Vec::is_empty);
+    if !are_tokens {
+        for side in (0..2).filter(|&side| is_missing[side] || !is_missing[1 - side]) {
+            found[side] = as_words(text, names[side]);
         }
-        let is_lost = heads.is_empty() || tails.is_empty();
-        example.irregular.push(if is_lost {
-            NO_ENTITY
-        } else {
-            "sentences whose entity was found as words, not as a token"
-        });
-        if is_lost {
-            return Ok(example);
-        }
+        set_apart(&mut found, names);
     }
-    // Two entities of one name: the first occurrence is the head.
-    if head_name == tail_name && heads.len() > 1 {
-        tails = heads.split_off(1);
+    let [heads, tails] = found;
+    if heads.is_empty() || tails.is_empty() {
+        example.irregular.push(NO_ENTITY);
+        return Ok(example);
+    }
+    if !are_tokens {
+        example.irregular.push("sentences whose entity was found as words, not as a token");
     }
     let mut mentions = Vec::with_capacity(heads.len() + tails.len());
     for (id, spans) in [(&example.head, heads), (&example.tail, tails)] {
@@ -70,6 +68,19 @@ pub(crate) fn example(fields: [&str; 5], tokens: Option<&str>) -> Parsed<Example
     }
     example.sentence = Some(Sentence::new(text, mentions));
     Ok(example)
+}
+
+/// Takes from the places of the head's and the tail's names those where one name is only a part of the other.
+fn set_apart([heads, tails]: &mut [Vec<Range<usize>>; 2], [head, tail]: [&str; 2]) {
+    // Two entities of one name: the first occurrence is the head.
+    if head == tail {
+        heads.truncate(1);
+    }
+    let (longer, shorter) = if head.len() >= tail.len() { (heads, tails) } else { (tails, heads) };
+    shorter.retain(|span| {
+        let next = longer.get(longer.partition_point(|other| other.end <= span.start));
+        next.is_none_or(|other| !overlap(span, other))
+    });
 }
 
 fn as_token(text: &str, name: &str) -> Vec<Range<usize>> {

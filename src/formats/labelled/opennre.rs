@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use super::example::Example;
+use super::example::{Example, NO_ENTITY};
 use crate::data::{Mention, Sentence};
 use crate::formats::corpus::jsonl::{Id, from_line};
-use crate::formats::scan::{CodePoints, Line, Parsed};
+use crate::formats::scan::{CodePoints, Line, Parsed, Unit, overlap};
 
 #[derive(Deserialize)]
 struct Record<'a> {
@@ -34,29 +34,36 @@ struct Entity {
     pos: [usize; 2],
 }
 
-pub(crate) fn parse(line: Line) -> Parsed<Example> {
+/// A corpus needs no labels, since text to predict on has none.
+pub(crate) fn parse(line: Line, needs_label: bool) -> Parsed<Example> {
     let Record { text, token, h, t, relation, anno_relation_list } = from_line(line)?;
-    let (text, head_span, tail_span) = match (text, token) {
+    let (unit, head_span, tail_span, text) = match (text, token) {
         (Some(text), _) => {
             let points = CodePoints::new(&text);
-            (text, points.bytes(h.pos)?, points.bytes(t.pos)?)
+            (points.unit(&text, [h.pos, t.pos].into_iter()), points.bytes(h.pos)?, points.bytes(t.pos)?, text)
         }
         (None, Some(tokens)) => {
             let mut text = String::with_capacity(line.text.len());
             tokens.iter().for_each(|token| text.extend([&*token.0, " "]));
             text.pop();
-            (text, token_span(&tokens, h.pos)?, token_span(&tokens, t.pos)?)
+            (Unit::Unknown, token_span(&tokens, h.pos)?, token_span(&tokens, t.pos)?, text)
         }
         (None, None) => return Err("the object has neither text nor token".into()),
     };
     let id = |entity: Entity| entity.id.or(entity.name).ok_or("an entity has neither id nor name")?.entity();
     let (head, tail) = (id(h)?, id(t)?);
-    let relations = anno_relation_list.or(relation.map(|relation| vec![relation])).ok_or("missing field `relation`")?;
+    let relations = match anno_relation_list.or(relation.map(|relation| vec![relation])) {
+        _ if !needs_label => Vec::new(),
+        relations => relations.ok_or("the row has no relation, which is NA where there is none")?,
+    };
     if relations.iter().any(|relation| relation.trim().is_empty()) {
         return Err("the relation, which is NA where there is none, is empty".into());
     }
+    if overlap(&head_span, &tail_span) {
+        return Ok(Example { head, tail, relations, irregular: vec![NO_ENTITY], ..Example::default() });
+    }
     let mentions = vec![Mention::new(&head, head_span), Mention::new(&tail, tail_span)];
-    Ok(Example { head, tail, relations, sentence: Some(Sentence::new(text, mentions)), ..Example::default() })
+    Ok(Example { head, tail, relations, sentence: Some(Sentence::new(text, mentions)), unit, ..Example::default() })
 }
 
 /// The bytes of the tokens `start..end`, once all are joined by spaces.

@@ -16,8 +16,12 @@ const ENDS: [&str; 2] = ["<e1>", "<e2>"];
 /// Building the paths is half of the work, and a corpus has no use for them.
 pub(crate) fn parse(line: &str, with_paths: bool) -> Parsed<Example> {
     let [head, tail, head_name, tail_name, relation, tokens, kg, textual, hybrid] = tab_cells(line)?;
+    let [(head, head_kind), (tail, tail_kind)] = [head, tail].map(|id| typed(id.trim()));
     let is_filled = |cell: &str| !cell.trim().is_empty() && !cell.contains(EMPTY);
     let mut example = lin::example([head, tail, head_name, tail_name, relation], is_filled(tokens).then_some(tokens))?;
+    for mention in example.sentence.iter_mut().flat_map(|sentence| &mut sentence.mentions) {
+        mention.kind = if mention.id == example.head { head_kind } else { tail_kind }.map(Into::into);
+    }
     for (kind, cell) in [(PathKind::Kg, kg), (PathKind::Textual, textual), (PathKind::Hybrid, hybrid)] {
         if with_paths && is_filled(cell) {
             match hops(&clean(cell)) {
@@ -27,6 +31,17 @@ pub(crate) fn parse(line: &str, with_paths: bool) -> Parsed<Example> {
         }
     }
     Ok(example)
+}
+
+/// The id and the type in `C0004057_T121`. The biomedical release writes UMLS's semantic type after each concept.
+fn typed(id: &str) -> (&str, Option<&str>) {
+    let is_code = |code: &str, letter: char| {
+        code.strip_prefix(letter).is_some_and(|rest| rest.len() >= 3 && rest.bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    match id.split_once('_') {
+        Some((id, kind)) if !kind.is_empty() && (is_code(id, 'C') || is_code(kind, 'T')) => (id, Some(kind)),
+        _ => (id, None),
+    }
 }
 
 fn hops(mut path: &str) -> Option<Vec<Sentence>> {

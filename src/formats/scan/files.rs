@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use bzip2::bufread::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
@@ -41,19 +42,26 @@ pub(crate) fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-/// The file's extension in lower case, not counting `.gz`.
+/// The file's extension in lower case, not counting `.gz` or `.bz2`.
 pub(crate) fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).into()
+    name.trim_end_matches(".gz").trim_end_matches(".bz2").rsplit_once('.').map_or("", |(_, extension)| extension).into()
 }
 
-/// The file's bytes, decompressed if they are gzipped.
+/// The file's bytes, decompressed if they are in gzip or bzip2.
 pub(crate) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
-    let (start, file) = File::open(path).and_then(|file| peek(file, 2)).map_err(Error::io(path))?;
-    Ok(match start[..] {
-        [0x1f, 0x8b] => Box::new(MultiGzDecoder::new(BufReader::with_capacity(1 << 16, file))),
-        _ => Box::new(file),
-    })
+    let (start, file) = File::open(path).and_then(|file| peek(file, 5)).map_err(Error::io(path))?;
+    let packed = |name| Err(Error::input(path, 1, format!("the file is packed with {name}; unpack it, or use gzip")));
+    match start[..] {
+        [0x1f, 0x8b, ..] => Ok(Box::new(MultiGzDecoder::new(BufReader::with_capacity(1 << 16, file)))),
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1' | 0x17] => {
+            Ok(Box::new(MultiBzDecoder::new(BufReader::with_capacity(1 << 16, file))))
+        }
+        [b'P', b'K', 3, 4, _] => packed("zip, as a workbook also is"),
+        [0xfd, b'7', b'z', b'X', b'Z'] => packed("xz"),
+        [0x28, 0xb5, 0x2f, 0xfd, _] => packed("zstd"),
+        _ => Ok(Box::new(file)),
+    }
 }
 
 /// The first `count` bytes, and a reader that still yields them. Pipes cannot be rewound.

@@ -58,6 +58,7 @@ pub(crate) struct Lines {
     /// The start of the line after `block`.
     rest: Vec<u8>,
     number: u64,
+    is_lossy: bool,
 }
 
 impl Lines {
@@ -67,7 +68,12 @@ impl Lines {
 
     pub fn new(path: &Path, source: impl Read + Send + 'static) -> Self {
         let source = Box::new(files::decode(source));
-        Self { path: path.into(), source, block: String::new(), at: 0, rest: Vec::new(), number: 0 }
+        Self { path: path.into(), source, block: String::new(), at: 0, rest: Vec::new(), number: 0, is_lossy: false }
+    }
+
+    /// Replaces what is not UTF-8, which is otherwise an error.
+    pub fn lossy(self) -> Self {
+        Self { is_lossy: true, ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -168,11 +174,18 @@ impl Lines {
         };
         self.rest.extend(bytes.drain(end..));
         self.at = 0;
-        self.block = String::from_utf8(bytes).map_err(|error| {
+        self.block = String::from_utf8(bytes).or_else(|error| {
+            if self.is_lossy {
+                return Ok(String::from_utf8_lossy(error.as_bytes()).into());
+            }
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let ends =
                 (0..valid.len()).filter(|&i| matches!(valid[i..], [b'\n', ..] | [b'\r'] | [b'\r', ..=9 | 11.., ..]));
-            Error::input(&self.path, self.number + 1 + ends.count() as u64, "the text is not UTF-8; save it as UTF-8")
+            Err(Error::input(
+                &self.path,
+                self.number + 1 + ends.count() as u64,
+                "the text is not UTF-8; save it as UTF-8",
+            ))
         })?;
         Ok(end > 0)
     }

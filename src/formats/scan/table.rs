@@ -24,6 +24,8 @@ const COLUMNS: usize = 100_000;
 pub(crate) struct Table {
     parser: csv::Reader<Feed>,
     separator: u8,
+    /// Whether a quote can open a cell. Names in TSV and RRF hold stray quotes, which a CSV parser would take for that.
+    is_csv: bool,
     /// The row as the CSV parser gave it.
     record: StringRecord,
     /// The row's cells, cleaned, up to the last that holds something.
@@ -36,21 +38,24 @@ pub(crate) struct Table {
 impl Table {
     /// The table at its first row, or `None` if it has no rows.
     pub fn new(mut lines: Lines) -> Result<Option<Self>> {
-        let sample: Vec<_> = lines.peek()?.filter(|line| !is_comment(line)).take(SAMPLE_ROWS).collect();
-        let declared = declared_separator(&sample);
-        let separator = declared.unwrap_or_else(|| likely_separator(&sample));
-        let comments = lines.peek()?.take_while(|line| is_comment(line));
+        let mut sample: Vec<_> = lines.peek()?.filter(|line| !line.starts_with(REMARKS)).take(SAMPLE_ROWS).collect();
+        if sample.is_empty() {
+            sample = lines.peek()?.filter(|line| !line.starts_with("# ")).take(SAMPLE_ROWS).collect();
+        }
+        let (declared, is_rrf) = (declared_separator(&sample), sample.first().is_some_and(|row| is_rrf(row)));
+        let separator = declared.unwrap_or_else(|| if is_rrf { b'|' } else { likely_separator(&sample) });
+        let comments = lines.peek()?.take_while(|line| is_comment(line, separator));
         let commented_header = comments.filter(|line| line.as_bytes().contains(&separator)).last().map(|line| {
             split(line.trim_start_matches('#'), separator).take(COLUMNS).map(|name| clean(name).into()).collect()
         });
         if declared.is_some() {
-            while lines.next()?.is_some_and(|line| is_comment(line.text)) {}
+            while lines.next()?.is_some_and(|line| is_comment(line.text, separator)) {}
         }
         let feed = Feed { lines, pending: VecDeque::new(), row_bytes: 0 };
         let parser = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(feed);
         let commented_header = commented_header.unwrap_or_default();
-        let mut table =
-            Self { parser, separator, record: StringRecord::new(), row: Row::default(), line: 0, commented_header };
+        let (is_csv, record) = (separator != b'\t' && !is_rrf, StringRecord::new());
+        let mut table = Self { parser, separator, is_csv, record, row: Row::default(), line: 0, commented_header };
         Ok(table.advance()?.then_some(table))
     }
 
@@ -64,11 +69,10 @@ impl Table {
             if memchr(0, bytes).is_some() {
                 return Err(line.error("the line holds a NUL byte; save the table as TSV or CSV in UTF-8"));
             }
-            if is_comment(line.text) {
+            if is_comment(line.text, self.separator) {
                 continue;
             }
-            // Tab-separated names hold stray quotes, which a CSV parser would take for the start of a cell.
-            if self.separator != b'\t' && memchr(b'"', bytes).is_some() {
+            if self.is_csv && memchr(b'"', bytes).is_some() {
                 feed.row_bytes = bytes.len();
                 feed.pending.extend(bytes);
                 feed.pending.push_back(b'\n');
@@ -177,9 +181,19 @@ impl Read for Feed {
     }
 }
 
-/// A row whose first id merely starts with `#` is not a comment.
-fn is_comment(line: &str) -> bool {
-    line.strip_prefix('#').is_some_and(|rest| rest.starts_with([' ', '#']) || !rest.contains(['\t', ',', ';', '|']))
+/// What a comment starts with. Gene Ontology's files use the second.
+const REMARKS: [char; 2] = ['#', '!'];
+
+/// A row whose first id merely starts with such a mark is not a comment.
+fn is_comment(line: &str, separator: u8) -> bool {
+    let separator = char::from(separator);
+    let is_row = || separator != ' ' && line.trim_end_matches(separator).contains(separator);
+    line.starts_with(REMARKS) && (line.starts_with("# ") || line.starts_with("##") || !is_row())
+}
+
+/// Whether the row is in UMLS's Rich Release Format, in which a bar ends each of many cells.
+fn is_rrf(row: &str) -> bool {
+    row.trim_end().ends_with('|') && row.matches('|').count() > 8 && !row.contains('\t')
 }
 
 /// The separator that the first line fixes: Excel's `sep=;`, or OpenKE's count of rows, which spaces follow.
@@ -205,7 +219,13 @@ fn likely_separator(sample: &[&str]) -> u8 {
         let alike = |count: &usize| counts.iter().filter(|&other| other == count || separator == b'\t').count();
         counts.iter().map(alike).max()
     };
-    b"\t,;|".iter().copied().rev().max_by_key(agreement).unwrap_or(b'\t')
+    // Spaces also stand within names, so they part only rows of ids and numbers, such as STRING's.
+    let spaces = |row: &str| row.trim().matches(' ').count();
+    let is_spaced = matches!(sample, [first, rest @ ..] if spaces(first) >= 2 && !rest.is_empty()
+        && rest.iter().all(|row| row.contains(char::is_numeric))
+        && rest.iter().filter(|row| spaces(row) == spaces(first)).count() * 2 > rest.len());
+    let best = b"\t,;|".iter().copied().rev().max_by_key(agreement).filter(|best| agreement(best).is_some());
+    best.unwrap_or(if is_spaced { b' ' } else { b'\t' })
 }
 
 /// Trims a cell, unquotes it if quotes wrap all of it, and composes its accents.

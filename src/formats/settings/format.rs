@@ -19,7 +19,7 @@ pub enum Format {
     Prose,
     /// PubTator's titles, abstracts and mention rows.
     PubTator,
-    /// BioC XML, alone or in a tar archive. Needs the `xml` feature.
+    /// BioC XML or JSON, alone or in a tar archive. XML and archives need the `xml` feature.
     BioC,
     /// The labelled sentences of Lin et al. (2016), as in NYT10 and GIDS.
     Lin,
@@ -66,7 +66,7 @@ impl Format {
             "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
             "txt" | "text" | "md" => Some(Self::Text),
             "pubtator" => Some(Self::PubTator),
-            "xml" | "tar" | "tgz" => Some(Self::BioC),
+            "xml" | "bioc" | "biocxml" | "biocjson" | "tar" | "tgz" => Some(Self::BioC),
             _ => None,
         }
     }

@@ -17,11 +17,11 @@ use crate::data::{Name, builders};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Inputs {
-    /// Facts: tables, N-Triples, or the relation rows of PubTator files.
+    /// Facts: tables, N-Triples, Turtle, or the relation rows of PubTator files.
     pub kg: Vec<PathBuf>,
     /// Text, in any [`Format`].
     pub corpus: Vec<PathBuf>,
-    /// Tables of id and name, or N-Triples.
+    /// Tables of id and name, N-Triples or Turtle.
     pub names: Vec<PathBuf>,
     /// The corpus's format, where each file's first lines and extension should not decide.
     pub format: Option<Format>,
@@ -29,6 +29,11 @@ pub struct Inputs {
     pub kg_columns: Vec<String>,
     /// See [`with_kg_where`](Self::with_kg_where).
     pub kg_where: Vec<String>,
+    /// See [`with_name_columns`](Self::with_name_columns).
+    pub name_columns: Vec<String>,
+    /// The language of the names to read from files that have several, by the files' own code for it, such as `de`
+    /// in RDF or `GER` in UMLS. Without it, that is English, unless a file is mostly in another language.
+    pub language: Option<String>,
     /// See [`with_id_map`](Self::with_id_map).
     pub id_maps: Vec<PathBuf>,
     /// Mention types, each with the prefix that its ids get.
@@ -41,6 +46,12 @@ pub struct Inputs {
     pub known_only: bool,
     /// More entities' names to link plain text with, such as a saved model's. They are not passed on to the sink.
     pub(crate) known_names: Vec<Name>,
+    /// Id maps that have been read: each id and then its new id, a line each.
+    pub(crate) id_table: String,
+    /// The format of the corpus files whose first lines do not show one.
+    pub(crate) usual_format: Option<Format>,
+    /// The fields that were filled in from a saved model.
+    pub(crate) inherited: Vec<&'static str>,
 }
 
 impl Inputs {
@@ -51,8 +62,9 @@ impl Inputs {
 
     /// Whether any option is set that says how to read the files.
     pub fn has_options(&self) -> bool {
-        let lists = self.kg_columns.len() + self.kg_where.len() + self.id_maps.len();
-        self.format.is_some() || self.known_only || lists > 0 || IdRules::of(self) != IdRules::default()
+        let tables = self.kg_columns.len() + self.kg_where.len() + self.name_columns.len();
+        let ids = self.id_maps.len() + self.id_prefixes.len() + self.id_replacements.len() + self.skipped_types.len();
+        self.format.is_some() || self.language.is_some() || self.known_only || tables + ids > 0
     }
 
     /// Adds a file or folder of facts.
@@ -102,6 +114,16 @@ impl Inputs {
         self
     }
 
+    /// Says where a table has its names. Call it once for all of [`names`](Self::names), or once for each.
+    ///
+    /// `columns` is either the columns' order, such as `_,id,name`, or the header's names for the id, the name, and
+    /// any columns of aliases joined by `|`. An id may get a prefix, as in `GENE:{GeneID},GeneSymbol,Synonyms`.
+    #[must_use]
+    pub fn with_name_columns(mut self, columns: impl Into<String>) -> Self {
+        self.name_columns.push(columns.into());
+        self
+    }
+
     /// Adds a table of the corpus's ids (after any prefix is added) and the KG's ids for them.
     #[must_use]
     pub fn with_id_map(mut self, path: impl Into<PathBuf>) -> Self {
@@ -130,33 +152,5 @@ impl Inputs {
         self
     }
 
-    builders!(with_known_only: known_only: bool);
-}
-
-/// How a corpus's ids were respelt and filtered. A model keeps it, to read newer text as it read its own.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct IdRules {
-    prefixes: Vec<(String, String)>,
-    replacements: Vec<(String, String)>,
-    skipped_types: Vec<String>,
-}
-
-impl IdRules {
-    pub fn of(inputs: &Inputs) -> Self {
-        Self {
-            prefixes: inputs.id_prefixes.clone(),
-            replacements: inputs.id_replacements.clone(),
-            skipped_types: inputs.skipped_types.clone(),
-        }
-    }
-
-    /// Fills in the options that `inputs` leaves unset.
-    pub fn complete(self, inputs: &mut Inputs) {
-        if inputs.id_prefixes.is_empty() && inputs.id_replacements.is_empty() {
-            (inputs.id_prefixes, inputs.id_replacements) = (self.prefixes, self.replacements);
-        }
-        if inputs.skipped_types.is_empty() {
-            inputs.skipped_types = self.skipped_types;
-        }
-    }
+    builders!(with_known_only: known_only: bool, with_language: language: Option<String>);
 }

@@ -1,12 +1,9 @@
-//! Which columns of a table hold the head, the relation and the tail.
+//! What headers call their columns.
 
 use std::path::Path;
 
-use crate::data::NA;
-use crate::formats::scan::{Parsed, Table, quote};
+use crate::formats::scan::quote;
 use crate::{Error, Result};
-
-const ROLES: [&str; 3] = ["head", "relation", "tail"];
 
 /// What headers call each role, as `key` spells it. Earlier words win.
 const HEADINGS: [&[&str]; 3] = [
@@ -19,16 +16,45 @@ const HEADINGS: [&[&str]; 3] = [
 const SURE_HEADINGS: usize = 4;
 
 /// A column's name without case, spaces or punctuation.
-fn key(name: &str) -> String {
+pub(crate) fn key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a column's name is `word`, as `key` spells it. Neo4j's `drug:ID(Drug)` is both "drug" and "id".
+pub(super) fn is_called(name: &str, word: &str) -> bool {
+    let (own, tag) = name.split_once(':').unwrap_or((name, ""));
+    match tag.split(['(', '{', '[']).next().unwrap_or_default() {
+        _ if word.is_empty() => false,
+        role @ ("ID" | "START_ID" | "END_ID" | "TYPE") => key(role) == word || key(own) == word,
+        "LABEL" | "string" | "boolean" | "int" | "long" | "float" | "double" => key(own) == word,
+        _ => key(name) == word,
+    }
 }
 
 /// The column that has the earliest of `words` as its name.
 pub(crate) fn find(header: &[String], words: &[&str]) -> Option<usize> {
-    words.iter().find_map(|word| {
-        let word = key(word);
-        header.iter().position(|name| !word.is_empty() && key(name) == word)
-    })
+    words.iter().map(|word| key(word)).find_map(|word| header.iter().position(|name| is_called(name, &word)))
+}
+
+/// Whether a label is one of the spellings of [`NA`](crate::data::NA).
+pub(super) fn means_no_relation(label: &str) -> bool {
+    const SPELLINGS: [&str; 14] = [
+        "NA",
+        "N/A",
+        "#N/A",
+        "N.A.",
+        "<NA>",
+        "NaN",
+        "none",
+        "null",
+        "nil",
+        "-",
+        "no_relation",
+        "no relation",
+        "no-relation",
+        "norelation",
+    ];
+    SPELLINGS.iter().any(|spelling| spelling.eq_ignore_ascii_case(label))
 }
 
 /// The columns that a row's cells name as head, relation and tail, or `None` if the row is not a header.
@@ -44,87 +70,7 @@ pub(crate) fn complete(roles: [Option<usize>; 3], width: usize) -> Option<[usize
     Some([head?, relation?, tail?])
 }
 
-/// Where one part of a fact comes from: fixed text, then a column's cell.
-pub(crate) struct Pick {
-    pub prefix: String,
-    pub column: Option<usize>,
-}
-
-/// How to read facts from a table's rows.
-pub(crate) struct Layout {
-    /// Head, relation, tail.
-    pub picks: [Pick; 3],
-    /// The columns' names; empty without a header.
-    pub header: Vec<String>,
-    /// Whether the table's first row is the header.
-    pub skips_first_row: bool,
-    /// The most cells that a row may have.
-    pub width: usize,
-}
-
-impl Layout {
-    /// The layout that `columns` asks for, or else that the header shows, for a table at its first row.
-    pub fn new(table: &Table, columns: Option<&str>) -> Parsed<Self> {
-        let items: Vec<_> = columns.map_or(Vec::new(), |columns| columns.split(',').map(str::trim).collect());
-        let by_place = ROLES.map(|role| items.iter().position(|item| item.eq_ignore_ascii_case(role)));
-        let (row, comment) = (table.names(), table.commented_header());
-        if columns.is_some() && by_place.contains(&None) {
-            return Self::by_name(&items, &row, true).or_else(|cause| match comment {
-                [] => Err(cause),
-                _ => Self::by_name(&items, comment, false),
-            });
-        }
-        let skips_first_row = named_roles(&row).is_some();
-        let width = row.len();
-        let header = match skips_first_row {
-            true => row,
-            false if width > 3 || named_roles(comment).is_some() => comment.to_vec(),
-            false => Vec::new(),
-        };
-        // An order is for tables that do not state their own.
-        let named = named_roles(&header).unwrap_or_default();
-        let roles = if columns.is_some() && named.contains(&None) { by_place } else { named };
-        let Some(places) = complete(roles, width.max(3)) else {
-            let names = if header.is_empty() { table.names() } else { header };
-            return Err(format!(
-                "the table has {width} columns ({}); name those of the head, relation and tail with `kg_columns`",
-                listed(&names)
-            ));
-        };
-        let picks = places.map(|column| Pick { prefix: String::new(), column: Some(column) });
-        Ok(Self { picks, width: header.len().max(items.len()).max(3), header, skips_first_row })
-    }
-
-    /// Each item is `Column`, `prefix{Column}` or `=text`.
-    fn by_name(items: &[&str], header: &[String], skips_first_row: bool) -> Parsed<Self> {
-        let &[head, relation, tail] = items else {
-            return Err("`kg_columns` takes an order such as head,tail,relation, or three columns' names".into());
-        };
-        let pick = |item: &str| {
-            if let Some(text) = item.strip_prefix('=').filter(|text| !text.is_empty()) {
-                return Ok(Pick { prefix: text.into(), column: None });
-            }
-            let (prefix, name) = item.strip_suffix('}').and_then(|item| item.split_once('{')).unwrap_or(("", item));
-            match find(header, &[name]) {
-                None => Err(format!("`kg_columns` names {}, but the columns are {}", quote(name), listed(header))),
-                column => Ok(Pick { prefix: prefix.into(), column }),
-            }
-        };
-        let picks = [pick(head)?, pick(relation)?, pick(tail)?];
-        Ok(Self { picks, header: header.to_vec(), skips_first_row, width: header.len() })
-    }
-
-    /// The row's head (0), relation (1) or tail (2).
-    #[inline]
-    pub fn part(&self, table: &Table, role: usize) -> Parsed<String> {
-        let Pick { prefix, column } = &self.picks[role];
-        let Some(column) = *column else { return Ok(prefix.clone()) };
-        let cell = table.value(column, ROLES[role])?;
-        Ok(if prefix.is_empty() || cell.starts_with(prefix) { cell.into() } else { format!("{prefix}{cell}") })
-    }
-}
-
-fn listed(names: &[String]) -> String {
+pub(super) fn listed(names: &[String]) -> String {
     names.iter().take(30).map(|name| quote(name)).collect::<Vec<_>>().join(", ")
 }
 
@@ -138,7 +84,7 @@ pub(crate) struct FirstRow {
 
 impl FirstRow {
     pub fn see(&mut self, row: [&str; 3], line: u64) {
-        if self.rows == 0 && !row.iter().any(|cell| cell.contains(char::is_numeric) || *cell == NA) {
+        if self.rows == 0 && !row.iter().any(|cell| cell.contains(char::is_numeric) || means_no_relation(cell)) {
             self.suspect = Some((row.map(Into::into), line));
         } else {
             self.suspect.take_if(|(first, _)| first.iter().any(|cell| row.contains(&&**cell)));

@@ -1,9 +1,11 @@
 //! What the columns of a table mean.
 
 mod columns;
-pub(super) mod lookup;
+mod denials;
+mod exports;
+mod layout;
 mod pairs;
 mod relations;
 
 pub use pairs::*;
-pub(crate) use {columns::*, relations::*};
+pub(crate) use {columns::*, denials::*, layout::*, relations::*};

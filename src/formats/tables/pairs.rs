@@ -5,8 +5,8 @@ use std::path::Path;
 
 use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 
-use super::columns::{FirstRow, complete, named_roles};
-use crate::data::{NA, Pair};
+use super::columns::{FirstRow, complete, means_no_relation, named_roles};
+use crate::data::Pair;
 use crate::formats::scan::{Lines, Parsed, Table};
 use crate::{Error, Result};
 
@@ -117,9 +117,11 @@ fn drop_repeats<T: Eq + Hash>(items: &mut Vec<T>) {
 }
 
 fn check_column_order(pairs: &[Pair], path: &Path) -> Result<()> {
-    if pairs.iter().any(|pair| pair.tail == NA) && pairs.iter().all(|pair| !pair.relations.is_empty()) {
+    // Sodium is an entity.
+    let ends_in_na = |pair: &Pair| pair.tail != "Na" && means_no_relation(&pair.tail);
+    if pairs.iter().any(ends_in_na) && pairs.iter().all(|pair| !pair.relations.is_empty()) {
         return Err(Error::Data(format!(
-            "{}: NA stands in the last column and never in the second; \
+            "{}: NA, or a word for it, stands in the last column and never in the second; \
              if the relation comes last, add the header row head, tail, relation",
             path.display()
         )));
@@ -129,7 +131,7 @@ fn check_column_order(pairs: &[Pair], path: &Path) -> Result<()> {
 
 /// Adds a relation to a pair, unless it is one of the spellings of "none".
 pub(crate) fn label(pair: &mut Pair, relation: &str) {
-    if ![NA, "no_relation"].contains(&relation) && pair.relations.last().is_none_or(|last| last != relation) {
+    if !means_no_relation(relation) && pair.relations.last().is_none_or(|last| last != relation) {
         pair.relations.push(relation.into());
     }
 }

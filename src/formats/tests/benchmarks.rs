@@ -101,3 +101,40 @@ fn ukg_marks_become_mentions() {
     assert_eq!(records.sentences, ["bé [sic] , a or bé . {bé=bé} {a=a} {bé=bé}"]);
     assert_says(reading.summary(), &["two entities: 1 (first at line 2)"]);
 }
+
+#[test]
+fn a_name_inside_its_partners_is_no_mention() {
+    let (rows, reading) = examples(
+        "a\tb\tyork\tnew york\tr\tnew york , not york ###END###\n\
+         c\td\tnew_york\tyork\tr\tonly new_york ###END###\n\
+         e\tf\tyork\tnew york\tr\tnew york or york. ###END###\n\
+         g\th\tsmith\tsmith\tr\tone smith ###END###\n",
+    );
+    let found = ["new york , not york {york=a} {new york=b}", "new york or york. {york=e} {new york=f}"];
+    assert_eq!(rows, ["a b [r]", found[0], "c d [r]", "e f [r]", found[1], "g h [r]"]);
+    assert_says(reading.summary(), &["two entities: 2 (first at line 2, 4)"]);
+    let nested =
+        r#"{"text": "New York", "h": {"id": "a", "pos": [0, 8]}, "t": {"id": "b", "pos": [4, 8]}, "relation": "r"}"#;
+    assert_eq!(examples(nested).0, ["a b [r]"]);
+}
+
+#[test]
+fn opennre_needs_no_label_as_a_corpus() {
+    let folder = Folder::new();
+    let path = folder
+        .file("bag.txt", r#"{"text": "A met B", "h": {"id": "a", "pos": [0, 1]}, "t": {"id": "b", "pos": [6, 7]}}"#);
+    assert_eq!(read(&Inputs::default().with_corpus(&path)).0.sentences, ["A met B {A=a} {B=b}"]);
+    assert_says(read_examples(&path).unwrap_err(), &["bag.txt:1:", "no relation"]);
+}
+
+#[test]
+fn the_biomedical_release_has_types_after_its_ids_and_a_short_row_is_counted() {
+    let row = |ids: &str| format!("{ids}\tx\ty\tr\tx saw y\tPADDING\tPADDING\tPADDING\n");
+    let text = [row("C0001_T121\tC0002_T047"), "a\tb\tx\ty\tr\tx y\n".into(), row("m.0_a1\tm.1_t")].concat();
+    let (rows, reading) = examples(&text);
+    assert_eq!(
+        rows,
+        ["C0001 C0002 [r]", "x saw y {x=C0001} {y=C0002}", "m.0_a1 m.1_t [r]", "x saw y {x=m.0_a1} {y=m.1_t}"]
+    );
+    assert_says(reading, &["T121: 1 mentions, such as C0001", "do not fit the format: 1 (first at line 2)"]);
+}

@@ -1,7 +1,7 @@
 //! BioC XML.
 
 use super::*;
-use crate::data::limits::LINE_BYTES;
+use crate::data::limits::{LINE_BYTES, MENTIONS};
 
 const XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE collection SYSTEM "BioC.dtd">
 <collection><source>PubTator</source><key/><document><id>7</id>
@@ -48,7 +48,7 @@ fn an_archive_is_streamed_and_its_errors_name_the_file_within() {
     let files = [("out/1.BioC.XML", XML), ("README", "hello"), ("out/._1.BioC.XML", "junk"), ("out/2.xml", XML)];
     let (records, reading) = read(&folder.corpus("all.tar.gz", archive(&files)));
     assert_eq!(records.sentences, SENTENCES.repeat(2));
-    assert_says(reading, &["not being XML: 1"]);
+    assert_says(reading, &["neither XML nor JSON: 1"]);
     assert_refused(&folder.corpus("all.tar.gz", archive(&[("2.xml", "<collection>\n<a></b>")])), &["2.xml:2:"]);
     let mut damaged = [0x1b; 512];
     damaged[257..262].copy_from_slice(b"ustar");
@@ -61,4 +61,50 @@ fn xml_that_is_cut_short_too_long_or_not_bioc_is_refused() {
     assert_refused(&folder.corpus("a.xml", XML.replace("</collection>", "")), &["a.xml:13:", "ends inside"]);
     assert_refused(&folder.corpus("a.xml", "<html></html>"), &["a.xml:1:", "\"html\""]);
     assert_refused(&folder.corpus("a.xml", format!("<collection>{}", " ".repeat(LINE_BYTES + 1))), &["16 MiB"]);
+}
+
+/// A passage of the text "ab", with an annotation of "a" for each run of infons.
+fn passage(infons: &[&str]) -> String {
+    let mark = |infons| format!("<annotation>{infons}<location offset='0' length='1'/></annotation>");
+    format!("<passage><offset>0</offset><text>ab</text>{}</passage>", infons.iter().map(mark).collect::<String>())
+}
+
+fn collection(documents: &str) -> String {
+    format!("<collection><document><id>1</id>{documents}</document></collection>")
+}
+
+#[test]
+fn an_id_may_stand_under_any_of_the_taggers_keys() {
+    let infon = |key: &str, id: &str| format!("<infon key='{key}'>{id}</infon>");
+    for key in ["Identifier", "MeSH", "NCBI Gene identifier", "NCBI_Gene", "NCBI Taxonomy", "OMIM", "concept_id", "CUI"]
+    {
+        let infons = [infon("identifier", "-"), infon(key, "7"), infon("NCBI Homologene", "8"), infon("id", "9")];
+        let (records, _) = read(&Folder::new().corpus("a.xml", collection(&passage(&[&infons.concat()]))));
+        assert_eq!(records.sentences, ["ab {a=7}"], "{key}");
+    }
+    let both = passage(&[&(infon("identifier", "MESH:D1") + &infon("MESH", "D1"))]);
+    assert_eq!(read(&Folder::new().corpus("a.xml", collection(&both))).0.sentences, ["ab {a=MESH:D1}"]);
+}
+
+#[test]
+fn a_number_of_pubmed_central_is_not_cited_as_a_pmid() {
+    for (source, infons, cited) in [
+        ("X", "<infon key='article-id_pmc'>1</infon>", "PMC1"),
+        ("PMC", "", "PMC1"),
+        ("X", "<infon key='article-id_pmc'>PMC5</infon>", "PMID:1"),
+        ("PMC", "<infon key='article-id_pmid'>9</infon><infon key='article-id_pmc'>1</infon>", "PMID:9"),
+    ] {
+        let text = collection(&(passage(&[]).replace("<offset>", &format!("{infons}<offset>")) + &passage(&[])));
+        let text = text.replace("<document>", &format!("<source>{source}</source><document>"));
+        assert_eq!(read(&Folder::new().corpus("a.xml", text)).0.sources, [cited; 2]);
+    }
+}
+
+#[test]
+fn a_long_article_does_not_stop_an_archive() {
+    let with = |count| passage(&vec!["<infon key='identifier'>x</infon>"; count]);
+    let text = collection(&[with(MENTIONS), with(MENTIONS + 1), with(1)].concat());
+    let (_, reading) = read(&Folder::new().corpus("all.tar.gz", archive(&[("1.xml", &text)])));
+    assert_eq!((reading.sentences, reading.mention_types[0].mentions), (2, MENTIONS as u64 + 1));
+    assert_says(reading.summary(), &["more mentions than the limit: 1"]);
 }

@@ -62,3 +62,25 @@ fn the_long_report_shows_samples_and_no_control_characters() {
     assert_says(&report, &[r"a\u{1b}[2J  --r->  c", r"x = b (Drug\u{7})", "2 mentions, 50.0% known"]);
     assert!(!report.contains(['\x1b', '\x07']));
 }
+
+#[test]
+fn spans_in_another_unit_are_refused_unless_most_sentences_count_code_points() {
+    let folder = Folder::new();
+    let line = |text: &str, span: [usize; 2]| {
+        format!("{}\n", serde_json::json!({"text": text, "mentions": [{"id": "a", "span": span}]}))
+    };
+    let (bytes, points) = (line("Café alum works well", [6, 10]), line("Café alum works well", [5, 9]));
+    assert_refused(&folder.corpus("c.jsonl", json_line(&[]) + &bytes), &["c.jsonl:2:", "count bytes"]);
+    assert_refused(&folder.corpus("c.jsonl", line("é😀 alum works", [4, 8])), &["c.jsonl:1:", "count UTF-16"]);
+    assert_refused(&folder.corpus("c.jsonl", line("北京", [0, 6])), &["c.jsonl:1:", "count bytes"]);
+    assert_eq!(read(&folder.corpus("c.jsonl", bytes + &points.repeat(2))).1.sentences, 3);
+    assert_eq!(read(&folder.corpus("c.jsonl", line("é antiCD20", [6, 10]))).0.sentences, ["é antiCD20 {CD20=a}"]);
+    let row = r#"{"text": "Zoë met Al today", "h": {"id": "z", "pos": [0, 4]}, "t": {"id": "a", "pos": [9, 11]}}"#;
+    assert_refused(&folder.corpus("c.jsonl", row), &["c.jsonl:1:", "count bytes"]);
+}
+
+#[test]
+fn mentions_that_share_their_words_do_not_count_as_two_entities() {
+    let text = "1|t|ab\n1\t0\t2\tab\tT\tx;y\n1\t1\t2\tb\tT\tz\n";
+    assert_eq!(read(&Folder::new().corpus("a.txt", text)).1.linked_sentences, 0);
+}

@@ -18,7 +18,7 @@ fn samples() -> Vec<Vec<u8>> {
 const SPLINTERS: &[u8] = b"\t\n\r ,;|\"#<>[]{}.019-\0\x1b\xc3\xa9\xff";
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn damaged_files_give_valid_spans_or_an_error_that_names_the_file(

@@ -56,3 +56,23 @@ fn an_id_map_that_contradicts_itself_or_is_empty_is_refused() {
     assert_refused(&with("a\tb\na\tb\na\tc\n"), &["map.tsv:3:", "both \"b\" and \"c\""]);
     assert_refused(&with(""), &["map.tsv:1:", "no ids"]);
 }
+
+#[test]
+fn no_hint_advises_a_setting_that_would_make_the_match_worse() {
+    let folder = Folder::new();
+    let kg = "drug:1\tr\tdrug:2\nMESH:D1\tr\tD2\nMESH:D3\tr\tD2\nNCBIGene:7\tr\tNCBIGene:8\nold:X\tr\tnew:Y\n";
+    let advice = |mentions: &[(&str, &str)]| {
+        let corpus = folder.file("c.jsonl", json_line(&[&[("D2", "Ill")], mentions].concat()));
+        let hints = folder.kg("kg.tsv", kg).with_corpus(corpus).check().unwrap().hints;
+        hints.iter().filter_map(|hint| Some(hint.split_once("; pass ")?.1.into())).collect::<Vec<String>>()
+    };
+    // Numbers that agree by chance.
+    assert_eq!(advice(&[("drug:1", "T"), ("symptom:1", "T"), ("symptom:2", "T")]), [""; 0]);
+    assert_eq!(advice(&[("7", "Species"), ("8", "Species")]), [""; 0]);
+    // Ids that match now, and would not after the change.
+    assert_eq!(advice(&[("D1", "Ill"), ("D3", "Ill")]), [""; 0]);
+    assert_eq!(advice(&[("old:X", "T"), ("old:Y", "U")]), [""; 0]);
+
+    assert_eq!(advice(&[("D1", "Drug")]), ["`id_prefixes` Drug=MESH:"]);
+    assert_eq!(advice(&[("GeneID:7", "T")]), ["`id_replacements` GeneID:=NCBIGene:"]);
+}

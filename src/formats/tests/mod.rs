@@ -3,15 +3,19 @@
 mod benchmarks;
 #[cfg(feature = "xml")]
 mod bioc;
+mod bioc_json;
 mod corpus;
 mod damaged;
 mod decisions;
+mod denials;
+mod exports;
 mod ids;
 mod limits;
-#[cfg(feature = "rdf")]
-mod ntriples;
 mod plain;
 mod pubtator;
+#[cfg(feature = "rdf")]
+mod rdf;
+mod rules;
 mod saved;
 mod tables;
 mod vectors;
@@ -55,6 +59,7 @@ impl Folder {
 #[derive(Debug, Default, PartialEq)]
 struct Records {
     facts: Vec<String>,
+    denials: Vec<String>,
     names: Vec<String>,
     sentences: Vec<String>,
     sources: Vec<String>,
@@ -63,6 +68,11 @@ struct Records {
 impl Sink for Records {
     fn fact(&mut self, Fact { head, relation, tail }: Fact) -> Result<()> {
         self.facts.push([head, relation, tail].join("|"));
+        Ok(())
+    }
+
+    fn denial(&mut self, Fact { head, relation, tail }: Fact) -> Result<()> {
+        self.denials.push([head, relation, tail].join("|"));
         Ok(())
     }
 
@@ -113,4 +123,10 @@ fn json_line(mentions: &[(&str, &str)]) -> String {
     let mention = |(place, (id, kind))| serde_json::json!({"id": id, "type": kind, "span": [place, place + 1]});
     let marks: Vec<_> = (0..).zip(mentions.iter().copied()).map(mention).collect();
     format!("{}\n", serde_json::json!({"text": "x".repeat(marks.len()), "mentions": marks}))
+}
+
+fn bzip2(content: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(content.as_ref()).unwrap();
+    encoder.finish().unwrap()
 }

@@ -47,5 +47,53 @@ fn relation_rows_are_facts_only_when_the_file_is_the_kg() {
 fn a_row_out_of_place_is_refused() {
     let folder = Folder::new();
     assert_refused(&folder.corpus("a.txt", "1|t|a\n2\t0\t1\ta\tT\tx\n"), &["a.txt:2:", "title of \"2\""]);
-    assert_refused(&folder.corpus("a.txt", "1|t|a\n1|a|b\nwrapped text\n"), &["a.txt:3:", "id|t|title"]);
+    assert_refused(&folder.corpus("a.txt", "1|t|a\n1|a|b\nwrapped\ntext\n"), &["a.txt:3:", "id|t|title"]);
+}
+
+#[test]
+fn one_bad_row_is_counted() {
+    let (records, reading) = read(&Folder::new().corpus("a.txt", "1|t|a\n1\tRemark\tfree text\n1\t0\t1\ta\tT\tx\n"));
+    assert_eq!(records.sentences, ["a {a=x}"]);
+    assert_says(reading.summary(), &["do not fit the format: 1 (first at line 2)"]);
+}
+
+#[test]
+fn offsets_run_through_any_sections() {
+    let text = "1|title|One\n1|abstract|Two\n1|body|In urea\n1\t11\t15\turea\tT\tx\n";
+    assert_eq!(read(&Folder::new().corpus("a.txt", text)).0.sentences, ["One", "Two", "In urea {urea=x}"]);
+}
+
+#[test]
+fn a_mention_whose_greek_was_written_in_ascii_is_found() {
+    let text = "1|t|IL-β and TNF-α or β2\n1\t0\t4\tIL-b\tT\tx\n1\t9\t14\tTNF-alpha\tT\ty\n1\t18\t20\tIL-6\tT\tz\n";
+    assert_eq!(read(&Folder::new().corpus("a.txt", text)).0.sentences, ["IL-β and TNF-α or β2 {IL-β=x} {TNF-α=y}"]);
+}
+
+#[test]
+fn ids_are_read_as_the_taggers_write_them_in_mentions_and_in_relations() {
+    let folder = Folder::new();
+    for (kind, field, ids) in [
+        ("Gene", "11(Tax:10090);12(Tax:9606)", &["11", "12"][..]),
+        ("CellLine", "CVCL_0001;NCBITaxID:9606", &["CVCL_0001"]),
+        ("Species", "*9606", &["9606"]),
+        ("Species", "Tax:9606", &["Tax:9606"]),
+        ("ProteinMutation", "tmVar:p|SUB|A|5|G;HGVS:p.A5G;VariantGroup:3;CorrespondingGene:7;RS#:42;CA#:1", &["rs42"]),
+        ("DNAMutation", "c|SUB|C|14|G;RS#:42", &["rs42"]),
+        ("SNP", "tmVar:rs42;VariantGroup:0", &["rs42"]),
+        ("SNP", "rs1,rs2", &["rs1", "rs2"]),
+        ("Variant", "RS#:42;HGVS:p.A5G;CorrespondingGene:7", &["rs42"]),
+        (
+            "Mutation",
+            "tmVar:p|SUB|A|5|G;HGVS:p.A5G;VariantGroup:0;CorrespondingGene:7",
+            &["HGVS:p.A5G;CorrespondingGene:7"],
+        ),
+        ("ProteinAllele", "tmVar:p|Allele|A|5;VariantGroup:0;CorrespondingSpecies:9606", &["tmVar:p|Allele|A|5"]),
+        ("AcidChange", "c|SUB|C||T;VariantGroup:1", &["c|SUB|C||T"]),
+        ("Other", "p|DEL|508|F", &["p|DEL|508|F"]),
+    ] {
+        let path = folder.file("a.txt", format!("1|t|a\n1\t0\t1\ta\t{kind}\t{field}\n1\tBind\tx\t{field}\n"));
+        let (records, _) = read(&Inputs::new(&path, &path));
+        assert_eq!(records.sentences, [ids.iter().fold("a".into(), |line: String, id| format!("{line} {{a={id}}}"))]);
+        assert_eq!(records.facts, ids.iter().map(|id| format!("x|Bind|{id}")).collect::<Vec<_>>());
+    }
 }

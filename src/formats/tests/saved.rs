@@ -13,6 +13,7 @@ fn resaved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-16", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("BOM", marked.into()),
         ("gzip", gzip(text)),
+        ("bzip2 in two streams", [bzip2(start), bzip2(end)].concat()),
         ("gzip in two members", [gzip(start), gzip(end)].concat()),
     ]
 }
@@ -65,6 +66,13 @@ fn another_encoding_is_refused_at_its_line() {
 fn a_download_that_was_cut_short_is_refused() {
     let whole = gzip("a\tr\tb\n".repeat(100));
     assert_refused(&Folder::new().kg("kg.tsv.gz", &whole[..whole.len() - 9]), &["kg.tsv.gz: "]);
+    let whole = bzip2("a\tr\tb\n".repeat(100));
+    assert_refused(&Folder::new().kg("kg.tsv.bz2", &whole[..whole.len() - 9]), &["kg.tsv.bz2: "]);
+}
+
+#[test]
+fn another_compression_is_refused_by_its_name() {
+    assert_refused(&Folder::new().kg("kg.xlsx", b"PK\x03\x04\x14\0"), &["kg.xlsx:1:", "zip"]);
 }
 
 #[test]

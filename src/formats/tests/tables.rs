@@ -154,3 +154,17 @@ fn doubtful_pairs_are_refused() {
         assert_says(read_pairs(&folder.file("pairs.tsv", text)).unwrap_err(), &[part]);
     }
 }
+
+#[test]
+fn every_word_for_no_relation_is_na() {
+    let folder = Folder::new();
+    for label in ["NA", "na", "N/A", "none", "None", "NULL", "no_relation", "-"] {
+        let path = folder.file("pairs.tsv", format!("a\t{label}\tb\nc\tnone_of\tNa\n"));
+        assert_eq!(
+            read_labelled_pairs(&path).unwrap(),
+            [Pair::new("a", "b"), Pair::new("c", "Na").with_relation("none_of")]
+        );
+        let last = folder.file("pairs.tsv", format!("a\tb\tr\nc\td\t{label}\n"));
+        assert_says(read_labelled_pairs(&last).unwrap_err(), &["if the relation comes last"]);
+    }
+}

@@ -44,3 +44,9 @@ fn damaged_vectors_are_refused() {
         assert_says(read_word_vectors(&Folder::new().file("vec", bytes)).unwrap_err(), &parts);
     }
 }
+
+#[test]
+fn a_word_that_was_cut_inside_a_character_is_kept() {
+    let vectors = read_word_vectors(&Folder::new().file("vec", b"2 1\na 1\nb\xc3 2\n")).unwrap();
+    assert_eq!((vectors.words, vectors.values), (vec!["a".into(), "b\u{fffd}".into()], vec![1.0, 2.0]));
+}

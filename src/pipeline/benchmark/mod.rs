@@ -5,7 +5,7 @@ mod labelled;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use census::{Census, Count};
 
@@ -51,7 +51,7 @@ impl Benchmark {
 /// | a dataset folder | `kg.tsv`, `corpus.jsonl`, `train.tsv`, `test.tsv`; optionally `valid.tsv` and `names.tsv` |
 /// | Lin et al. (2016) | `train.txt`, `test.txt` |
 /// | OpenNRE | `nyt10_train.txt`, `nyt10_test.txt` |
-/// | the paper's release | `text/train.txt`, `text/test.txt`, `kg/train.txt` |
+/// | the paper's release | `text/train.txt` and `text/test.txt` (or `train0.txt` and `test0.txt`), `kg/train.txt` |
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BenchmarkFiles {
@@ -117,7 +117,7 @@ impl BenchmarkFiles {
     fn inputs(&self) -> Result<Inputs> {
         let kg = self.kg.clone().or_else(|| self.find(&["kg.tsv"])).or_else(|| self.find(&RELATION_LAST));
         let kg = kg.ok_or_else(|| self.lacks("kg.tsv, kg/train.txt or fb60k.triples; name a KG with --kg"))?;
-        let is_published = RELATION_LAST.into_iter().flat_map(plain_or_gzipped).any(|name| kg.ends_with(name));
+        let is_published = RELATION_LAST.into_iter().flat_map(spellings).any(|name| kg.ends_with(name));
         let columns = self.kg_columns.clone().or(is_published.then(|| "head,tail,relation".into()));
         Ok(Inputs {
             kg: vec![kg],
@@ -130,7 +130,7 @@ impl BenchmarkFiles {
 
     /// The first of `names` that the folder holds.
     fn find(&self, names: &[&str]) -> Option<PathBuf> {
-        names.iter().copied().flat_map(plain_or_gzipped).map(|name| self.folder.join(name)).find(|path| path.exists())
+        names.iter().copied().flat_map(spellings).map(|name| self.folder.join(name)).find(|path| path.exists())
     }
 
     fn require(&self, name: &str) -> Result<PathBuf> {
@@ -142,6 +142,8 @@ impl BenchmarkFiles {
     }
 }
 
-fn plain_or_gzipped(name: &str) -> [PathBuf; 2] {
-    [Path::new(name).into(), format!("{name}.gz").into()]
+/// The names that a file may have. The biomedical release numbers its sentences' files: `text/train0.txt`.
+fn spellings(name: &str) -> impl Iterator<Item = PathBuf> {
+    let names = [name.into(), name.replace(".txt", "0.txt")].into_iter();
+    names.flat_map(|name: String| ["", ".gz", ".bz2"].map(|packed| format!("{name}{packed}").into()))
 }

@@ -156,3 +156,13 @@ fn errors_name_what_is_missing_and_the_flag_for_it() {
     let bad_list = folder(lin, "", &[("fb60k.triples", KG), ("relation2id.txt", "NA 0\n/born\n")]);
     assert!(error(bad_list).ends_with("relation2id.txt:2: expected a relation and its number"));
 }
+
+#[test]
+fn the_biomedical_release_numbers_its_files() {
+    let folder = folder(release, "text/", &[("kg/train.txt", KG)]);
+    let (before, text) = (found(&read(&folder).unwrap()), folder.path().join("text"));
+    for set in ["train", "test"] {
+        std::fs::rename(text.join(format!("{set}.txt")), text.join(format!("{set}0.txt"))).unwrap();
+    }
+    assert_eq!(found(&read(&folder).unwrap()), before);
+}

@@ -27,7 +27,11 @@ fn build(inputs: Inputs) {
 }
 
 pub fn read(reader: &str, bytes: &[u8], folder: &Path) {
-    let path = &folder.join(if reader == "ntriples" { "input.nt" } else { "relation2id.txt" });
+    let path = &folder.join(match reader {
+"ntriples" => "input.nt",
+"turtle" => "input.ttl",
+_ => "relation2id.txt",
+});
     fs::write(path, bytes).unwrap();
     let inputs = Inputs::default();
     match reader {
@@ -46,7 +50,13 @@ pub fn read(reader: &str, bytes: &[u8], folder: &Path) {
             }
             assert_printable(BenchmarkFiles::new(folder).read(&mut ()).map(|benchmark| benchmark.census));
         }
-        "ntriples" => build(inputs.with_kg(path)),
+        "ntriples" | "turtle" => build(inputs.with_kg(path)),
+        "mrrel" | "mrconso" | "gaf" | "neo4j" | "string" | "bzip2" => {
+            assert_printable(inputs.clone().with_names(path).check());
+            assert_printable(inputs.clone().with_names(path).with_name_columns("_,id,name").check());
+            build(inputs.with_kg(path));
+        }
+        "bioc-json" => build(inputs.with_corpus(path).with_format(Format::BioC)),
         "decisions" => assert_printable(read_decisions(std::slice::from_ref(path)).map(|decisions| decisions.len())),
         "vectors" => assert_printable(read_word_vectors(path).map(|vectors| {
             assert_eq!(vectors.values.len(), vectors.width * vectors.words.len());
