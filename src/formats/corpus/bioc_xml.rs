@@ -145,7 +145,7 @@ impl State {
         use Element::*;
         let line = self.line;
         let error = |cause| Error::input(path, line, cause);
-        let content = self.content.trim();
+        let content = if self.wants_content() { self.content.trim() } else { "" };
         match (self.open.pop(), self.open.last()) {
             (Some(Source), _) => content.clone_into(&mut self.source),
             (Some(Id), Some(Document)) => content.clone_into(&mut self.citation.id),

@@ -116,7 +116,7 @@ fn is_respelt(text: &str, plain: &str) -> bool {
     let mut pieces = own.split(|c: char| !c.is_ascii());
     let (Some(first), Some(last)) = (pieces.next(), pieces.next_back()) else { return false };
     let middle = other.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    let is_anchored = own.contains(|c: char| c.is_ascii()) || text.chars().count() == plain.len();
+    let is_anchored = own.contains(|c: char| c.is_ascii()) || plain.len() <= 2 && text.chars().count() == plain.len();
     plain.is_ascii()
         && is_anchored
         && middle.is_some_and(|rest| pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some())

@@ -11,8 +11,13 @@ const TAXA: [&str; 5] = ["tax:", "taxid:", "ncbitaxid:", "species:", "correspond
 
 /// Hands `take` each entity that `field` names, for a mention of type `kind`.
 pub(super) fn for_each_id(field: &str, kind: &str, mut take: impl FnMut(Cow<str>)) {
+    if field.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b':' | b'_'))
+        && !field.starts_with("tmVar:")
+    {
+        return Some(field).into_iter().filter(|id| is_linked(id)).for_each(|id| take(id.into()));
+    }
     let field = field.trim();
-    if field.bytes().any(|byte| matches!(byte, b';' | b'|' | b'#' | b'>' | b'.')) && is_variant(field, kind) {
+    if is_variant(field, kind) && is_linked(field) {
         return take(variant(field));
     }
     let parts = field.split([';', ',', '|']).map(str::trim).enumerate();
@@ -21,10 +26,17 @@ pub(super) fn for_each_id(field: &str, kind: &str, mut take: impl FnMut(Cow<str>
         let id = part.rsplit_once('(').filter(|(_, note)| is_taxon(note)).map_or(part, |(id, _)| id);
         // A star marks the species that an article is about.
         let id = id.trim_end().trim_start_matches('*');
-        if !matches!(id.rsplit(':').next(), Some("" | "-" | "-1" | "None")) {
+        if is_linked(id) {
             take(id.into());
         }
     }
+}
+
+/// Whether the tagger found an entity.
+#[inline]
+pub(super) fn is_linked(id: &str) -> bool {
+    let is_none = |none: &&str| id.strip_suffix(none).is_some_and(|start| start.is_empty() || start.ends_with(':'));
+    !["", "-", "-1", "None"].iter().any(is_none)
 }
 
 fn is_taxon(text: &str) -> bool {

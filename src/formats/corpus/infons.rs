@@ -1,5 +1,6 @@
 //! What BioC's infons say, in XML and in JSON alike.
 
+use super::identifiers::is_linked;
 use crate::formats::tables::key;
 
 /// The keys that taggers give an annotation's id under, as `key` spells them and without "id" or "identifier" at their end.
@@ -67,7 +68,7 @@ pub(super) struct BestIds {
 
 impl BestIds {
     pub fn offer(&mut self, rank: usize, ids: &str) {
-        if !matches!(ids, "" | "-" | "-1" | "None") && (self.ids.is_empty() || rank < self.rank) {
+        if is_linked(ids) && (self.ids.is_empty() || rank < self.rank) {
             ids.clone_into(&mut self.ids);
             self.rank = rank;
         }

@@ -30,13 +30,18 @@ impl Labels {
     /// `tag` is the name's language, which may be empty.
     #[inline]
     pub fn add(&mut self, name: Name, tag: &str, is_alias: bool, tally: &mut Tally) -> Result<()> {
+        if tag.is_empty() && !is_alias { tally.name(name) } else { self.sort(name, tag, is_alias, tally) }
+    }
+
+    fn sort(&mut self, name: Name, tag: &str, is_alias: bool, tally: &mut Tally) -> Result<()> {
         // Wikidata's `mul` stands for every language that has no label of its own.
         let is_kept = matches!(tag, "" | "mul") || {
             let Some(language) = &self.language else {
                 self.waiting.push((name, code(tag), is_alias));
                 return if self.waiting.len() < SAMPLE { Ok(()) } else { self.choose(tally) };
             };
-            code(tag).strip_prefix(language).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+            tag == language
+                || code(tag).strip_prefix(language).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
         };
         if !is_kept {
             tally.count_irregular("names left out for being in another language");

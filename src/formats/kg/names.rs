@@ -23,9 +23,10 @@ pub(crate) fn read(lines: Lines, columns: Option<&str>, tally: &mut Tally) -> Re
         match flaws.pass(name(&table, &layout).map_err(|cause| table.error(cause)), tally)? {
             Some(Some(name)) => {
                 let tag = language.map_or("", |column| table.cell(column));
-                let lists = layout.picks[2..].iter().filter_map(|pick| pick.column).map(|column| table.cell(column));
-                for alias in lists.flat_map(|list| list.split('|')).map(str::trim).filter(|alias| !alias.is_empty()) {
-                    labels.add(Name { id: name.id.clone(), name: alias.into() }, tag, true, tally)?;
+                for column in layout.picks[2..].iter().filter_map(|pick| pick.column) {
+                    for alias in table.cell(column).split('|').map(str::trim).filter(|alias| !alias.is_empty()) {
+                        labels.add(Name { id: name.id.clone(), name: alias.into() }, tag, true, tally)?;
+                    }
                 }
                 labels.add(name, tag, false, tally)?;
             }

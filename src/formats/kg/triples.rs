@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::data::{Fact, printable};
 use crate::formats::account::{Distinct, Flaws, Tally};
 use crate::formats::scan::{Lines, Parsed, Table, quote};
-use crate::formats::tables::{Denials, FirstRow, Layout, find, named_roles};
+use crate::formats::tables::{Denials, FirstRow, Layout, Pick, find, named_roles};
 use crate::{Error, Result};
 
 /// A test that rows must pass: `COLUMN=VALUE` or `COLUMN!=VALUE`.
@@ -90,17 +90,21 @@ pub(crate) fn read(
 /// The row's fact, and whether the row denies it. The relation is empty in an export's row that states none.
 fn fact(table: &Table, layout: &Layout, denials: &Denials) -> Parsed<(Fact, bool)> {
     layout.check_row(table)?;
-    let part = |role: usize| {
-        let pick = &layout.picks[role];
-        pick.value(table, ["head", "relation", "tail"][role]).map_err(|cause| {
-            match pick.column.filter(|_| pick.is_missing(table)).and_then(|column| layout.header.names.get(column)) {
-                Some(name) => format!("{cause}; to leave such rows out, pass `kg_where` '{}!='", printable(name)),
-                None => cause,
-            }
-        })
+    let advised = |pick: &Pick, cause| match pick
+        .column
+        .filter(|_| pick.is_missing(table))
+        .and_then(|column| layout.header.names.get(column))
+    {
+        Some(name) => format!("{cause}; to leave such rows out, pass `kg_where` '{}!='", printable(name)),
+        None => cause,
     };
+    let [head, relation, tail] = [0, 1, 2].map(|role| &layout.picks[role]);
     let export = layout.header.export;
-    let mut relation = if export.is_some() && layout.picks[1].is_missing(table) { String::new() } else { part(1)? };
+    let mut relation = if export.is_some() && relation.is_missing(table) {
+        String::new()
+    } else {
+        relation.value(table, "relation").map_err(|cause| advised(relation, cause))?
+    };
     let is_denied = denials.denies(table, &mut relation)?;
     if let (Some(export), "" | "-") = (export, &*relation) {
         if export.unnamed.is_empty() {
@@ -108,7 +112,9 @@ fn fact(table: &Table, layout: &Layout, denials: &Denials) -> Parsed<(Fact, bool
         }
         relation = export.unnamed.into();
     }
-    Ok((Fact { head: part(0)?, relation, tail: part(2)? }, is_denied))
+    let head = head.value(table, "head").map_err(|cause| advised(head, cause))?;
+    let tail = tail.value(table, "tail").map_err(|cause| advised(tail, cause))?;
+    Ok((Fact { head, relation, tail }, is_denied))
 }
 
 /// Refuses a table whose second column is far more varied than a column of entities.

@@ -44,7 +44,7 @@ impl Table {
         }
         let (declared, is_rrf) = (declared_separator(&sample), sample.first().is_some_and(|row| is_rrf(row)));
         let separator = declared.unwrap_or_else(|| if is_rrf { b'|' } else { likely_separator(&sample) });
-        let comments = lines.peek()?.take_while(|line| is_comment(line, separator));
+        let comments = lines.peek()?.skip(declared.iter().len()).take_while(|line| is_comment(line, separator));
         let commented_header = comments.filter(|line| line.as_bytes().contains(&separator)).last().map(|line| {
             split(line.trim_start_matches('#'), separator).take(COLUMNS).map(|name| clean(name).into()).collect()
         });
@@ -79,7 +79,7 @@ impl Table {
                 self.parser.read_record(&mut self.record).map_err(|error| self.error(error))?;
                 self.row.fill(self.record.iter());
             } else {
-                self.row.fill(split(line.text, self.separator));
+                self.row.fill_from_line(line.text, self.separator);
             }
             if self.width() > COLUMNS {
                 return Err(self.error(format!("the row has more columns than the limit of {COLUMNS}")));
@@ -103,14 +103,17 @@ impl Table {
     }
 
     /// A cell that must hold a value, which messages call `what`.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, column: usize, what: &str) -> Parsed<&str> {
+        let (cell, is_long) = (self.cell(column), self.parser.get_ref().lines.number() > self.line);
+        if cell.is_empty() || is_long && cell.contains('\n') { Err(self.no_value(column, what)) } else { Ok(cell) }
+    }
+
+    #[cold]
+    fn no_value(&self, column: usize, what: &str) -> String {
         match self.cell(column) {
-            "" => Err(format!("the {what} (column {}) is empty", column + 1)),
-            cell if self.parser.get_ref().lines.number() > self.line && cell.contains('\n') => {
-                Err(format!("the {what} runs over several lines; is a quote not closed?"))
-            }
-            cell => Ok(cell),
+            "" => format!("the {what} (column {}) is empty", column + 1),
+            _ => format!("the {what} runs over several lines; is a quote not closed?"),
         }
     }
 
@@ -154,11 +157,31 @@ impl Row {
     fn fill<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
         self.text.clear();
         self.cells.clear();
-        for cell in cells.take(COLUMNS + 1) {
-            let start = self.text.len();
-            self.text.push_str(&clean(cell));
-            self.cells.push(start..self.text.len());
+        cells.take(COLUMNS + 1).for_each(|cell| self.push(cell));
+    }
+
+    /// As `fill`, but the line is copied whole, and most cells need nothing more.
+    fn fill_from_line(&mut self, line: &str, separator: u8) {
+        line.clone_into(&mut self.text);
+        self.cells.clear();
+        let (mut start, is_ascii) = (0, line.is_ascii());
+        for end in memchr_iter(separator, line.as_bytes()).chain([line.len()]) {
+            if is_ascii && is_bare(&line.as_bytes()[start..end]) {
+                self.cells.push(start..end);
+            } else {
+                self.push(&line[start..end]);
+            }
+            start = end + 1;
+            if self.cells.len() > COLUMNS {
+                break;
+            }
         }
+    }
+
+    fn push(&mut self, cell: &str) {
+        let start = self.text.len();
+        self.text.push_str(&clean(cell));
+        self.cells.push(start..self.text.len());
     }
 }
 
@@ -185,6 +208,7 @@ impl Read for Feed {
 const REMARKS: [char; 2] = ['#', '!'];
 
 /// A row whose first id merely starts with such a mark is not a comment.
+#[inline]
 fn is_comment(line: &str, separator: u8) -> bool {
     let separator = char::from(separator);
     let is_row = || separator != ' ' && line.trim_end_matches(separator).contains(separator);
@@ -228,11 +252,16 @@ fn likely_separator(sample: &[&str]) -> u8 {
     best.unwrap_or(if is_spaced { b' ' } else { b'\t' })
 }
 
+/// Whether a cell has neither a space nor a quote at either end.
+#[inline]
+fn is_bare(cell: &[u8]) -> bool {
+    [cell.first(), cell.last()].iter().all(|byte| byte.is_some_and(|&byte| byte > b'"'))
+}
+
 /// Trims a cell, unquotes it if quotes wrap all of it, and composes its accents.
 #[inline]
 pub(crate) fn clean(cell: &str) -> Cow<'_, str> {
-    let is_bare = |byte: Option<u8>| byte.is_some_and(|byte| byte > b'"');
-    if is_bare(cell.bytes().next()) && is_bare(cell.bytes().next_back()) && cell.is_ascii() {
+    if is_bare(cell.as_bytes()) && cell.is_ascii() {
         return cell.into();
     }
     let cell = cell.trim();

@@ -60,9 +60,7 @@ impl Denials {
                         "column {column} says whether the fact is denied, but {cell} is neither true nor false"
                     ));
                 }
-                Sign::Qualifier => {
-                    cell.split(|c: char| !c.is_alphabetic()).any(|word| word.eq_ignore_ascii_case("not"))
-                }
+                Sign::Qualifier => cell.split(['|', ',', ';']).any(is_negative),
                 Sign::Frequency => matches!(cell, "HP:0040285" | "0%") || cell.starts_with("0/"),
                 Sign::Unnamed => without_not(cell, false).is_some(),
             };
@@ -71,6 +69,16 @@ impl Denials {
         *relation = rest.into();
         Ok(true)
     }
+}
+
+/// Whether a qualifier denies its fact. "Not specified" and its like only say that there is no qualifier.
+fn is_negative(qualifier: &str) -> bool {
+    const BLANKS: [&str; 8] =
+        ["applicable", "available", "known", "otherwise", "provided", "reported", "specified", "stated"];
+    let mut words = qualifier.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let is_among = |word: &str, list: &[&str]| list.iter().any(|other| other.eq_ignore_ascii_case(word));
+    words.any(|word| is_among(word, &["not", "negated", "absent", "excluded"]))
+        && !words.any(|word| is_among(word, &BLANKS))
 }
 
 /// What is left of `NOT|enables`, `NOT enables` or `enables|NOT`. In lower case, "not" may be part of a relation's name.

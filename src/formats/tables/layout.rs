@@ -57,11 +57,15 @@ impl Pick {
     }
 
     /// The row's value, which messages call `what`.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, table: &Table, what: &str) -> Parsed<String> {
         let Some(column) = self.column else { return Ok(self.prefix.clone()) };
         let cell = table.value(column, what)?;
-        if self.lead.is_none() && self.prefix.is_empty() || self.numbers_only && !cell.chars().all(char::is_numeric) {
+        if self.lead.is_none() && self.prefix.is_empty() { Ok(cell.into()) } else { self.prefixed(cell, table, what) }
+    }
+
+    fn prefixed(&self, cell: &str, table: &Table, what: &str) -> Parsed<String> {
+        if self.numbers_only && !cell.chars().all(char::is_numeric) {
             return Ok(cell.into());
         }
         let prefix = self.lead.map_or(Ok(""), |lead| table.value(lead, what))?.to_owned() + &self.prefix;

@@ -20,6 +20,7 @@ fn a_column_can_deny_its_row() {
         ("negated:boolean", "false", "true"),
         ("negation", "", "NOT"),
         ("qualifier", "notable", "NOT"),
+        ("qualifier", "not otherwise specified", "absent"),
         ("qualifiers", "mild", "mild|not"),
         ("Association", "associated", "not associated"),
         ("frequency", "10/20", "0/20"),

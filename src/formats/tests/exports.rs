@@ -99,6 +99,7 @@ fn vocabularies_are_names() {
             "# Fields:\n# ChemicalName,ChemicalID,ParentIDs,Synonyms\n#\n\"1,2-diol\",MESH:C1,MESH:D1,glycol|EG\nalum,MESH:C2,,\n",
             &["MESH:C1|1,2-diol", "MESH:C2|alum", "MESH:C1|glycol", "MESH:C1|EG"][..],
         ),
+        ("sep=;\n# PathwayName;PathwayID\nglycolysis;K:1\n", &["K:1|glycolysis"]),
         ("node_index,node_id,node_type,node_name\n0,77,gene,AB1\n1,77,disease,flu\n", &["0|AB1", "1|flu"]),
         ("#string_protein_id\tpreferred_name\tprotein_size\n9.P1\tAB1\t300\n", &["9.P1|AB1"]),
         ("drugId:ID(Drug),:LABEL,name:string\n1,Drug,alum\n", &["Drug:1|alum"]),
