@@ -39,6 +39,9 @@ impl Sentences {
         let (hash, next) = (xxh3_64(words(text, &mut self.buffer)), self.source_of.len() as u32);
         let [first, latest] = *self.by_words.entry(hash).or_insert([next; 2]);
         if first != next {
+            if self.texts.get(first as usize) == text && self.mentions[first as usize] == *mentions {
+                return first;
+            }
             // A stock phrase may come with a million sets of entities, so only three of them are tried.
             let entities: Vec<_> = mentions.iter().map(|mention| mention.entity).collect();
             let key = Xxh3DefaultBuilder.hash_one((hash, entities));
