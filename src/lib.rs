@@ -6,8 +6,7 @@
 //! // For files, use `Graph::read`, or let `pipeline::Job` do all of the training.
 //! let graph = Graph::synthetic(&World::new(100, Seed(0)))?;
 //! let (dataset, _) = Dataset::distant(graph, &[], None)?;
-//! let recipe = Recipe::default().with_epochs(Some(3));
-//! let model = recipe.curriculum().train(&recipe.architecture(), &dataset, &ugre::device("cpu")?, &mut ())?;
+//! let model = Recipe::default().with_epochs(Some(3)).train(dataset, &ugre::device("cpu")?, &mut ())?;
 //!
 //! let findings = model.discover(&Query::default().with_top(5))?;
 //! assert!(findings.len() == 5 && findings.iter().all(|finding| !finding.known && !finding.evidence.is_empty()));
@@ -29,9 +28,11 @@
 //! | `cli` (default) | the `ugre` command, with all of these but `wgpu` |
 
 pub mod bag;
+pub mod counts;
 pub mod data;
 mod device;
 mod error;
+mod extractor;
 pub mod formats;
 pub mod graph;
 pub mod infer;
@@ -49,9 +50,13 @@ pub mod train;
 pub use burn;
 pub use device::{Adapter, AdapterKind, adapters, device};
 pub use error::{Error, Result};
-pub use store::Extractor;
+pub use extractor::Extractor;
 pub use train::Curriculum;
 
 #[cfg(all(doctest, feature = "report"))]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/modules.md")]
+struct Modules;

@@ -4,6 +4,7 @@
 
 mod modules;
 mod pipeline;
+mod stock;
 
 use criterion::Criterion;
 use ugre::burn::prelude::Device;
@@ -15,8 +16,15 @@ fn devices() -> impl Iterator<Item = (&'static str, Device)> {
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    let benches =
-        [modules::encoder, modules::attention, pipeline::training_step, pipeline::path_search, pipeline::loading];
+    let benches = [
+        modules::encoder,
+        modules::attention,
+        pipeline::training_step,
+        pipeline::path_search,
+        pipeline::loading,
+        stock::dense,
+        stock::losses,
+    ];
     benches.into_iter().for_each(|bench| bench(&mut criterion));
     criterion.final_summary();
 }

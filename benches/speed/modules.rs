@@ -21,7 +21,7 @@ const TOKENS: usize = 38;
 const WORDS: usize = 50_000;
 
 /// Times `forward` on each backend, alone and with its backward pass. `prepare` builds it for a device.
-fn forward_and_backward<F: Fn() -> Tensor<2> + Sync>(
+pub fn forward_and_backward<F: Fn() -> Tensor<2> + Sync>(
     group: &mut BenchmarkGroup<WallTime>,
     case: &str,
     prepare: impl Fn(&Device) -> F,

@@ -27,8 +27,13 @@ pub fn training_step(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("training step");
     group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(160));
     for (name, device) in devices() {
-        for optimizer in [Optimizer::Sgd, Optimizer::Adam] {
+        for (label, optimizer) in [("sgd", Optimizer::Sgd), ("adam", Optimizer::Adam), ("burn's adam", Optimizer::Adam)]
+        {
             let recipe = Recipe::new(Variant::Ranking).with_optimizer(Some(optimizer)).with_epochs(Some(1 << 20));
+            let mut curriculum = recipe.curriculum();
+            if label.starts_with("burn") {
+                curriculum = curriculum.with_dense_optimizer(label, ugre::burn::optim::AdamConfig::new().init());
+            }
             // The first step draws the weights, so the clock starts after it.
             let time = |steps: u64| {
                 let (mut done, mut marks) = (0, Vec::new());
@@ -42,11 +47,11 @@ pub fn training_step(criterion: &mut Criterion) {
                     }
                     if marks.len() == 2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 };
-                let stopped = recipe.curriculum().train(&recipe.architecture(), &DATASET, &device, &mut observer);
+                let stopped = curriculum.train(&recipe.architecture(), &DATASET, &device, &mut observer);
                 assert!(matches!(stopped, Err(Error::Stopped)));
                 marks[1] - marks[0]
             };
-            group.bench_function(format!("{name}/{optimizer:?}"), |bencher| bencher.iter_custom(time));
+            group.bench_function(format!("{name}/{label}"), |bencher| bencher.iter_custom(time));
         }
     }
 }

@@ -3,26 +3,13 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::own::Own;
-use super::{Feature, Featurizer, Needs, PairView};
+use super::pair::locate;
+use super::{Bag, Feature, Featurizer, Needs, PairView, Stored};
 use crate::Result;
-use crate::data::{Pair, PathKind, Ragged, Seed};
+use crate::data::{Pair, Ragged, Seed};
 use crate::graph::{Edge, EntityId, Graph, Hop, Path, PathSearch, Searcher};
-
-/// Which of the graph's evidence joins whatever a pair brings with it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stored {
-    /// Its sentences and its paths.
-    #[default]
-    Everything,
-    /// Its paths, but no sentence of the pair itself.
-    Paths,
-    /// None.
-    Nothing,
-}
 
 /// Pairs that one task searches for.
 const CHUNK: usize = 256;
@@ -39,46 +26,6 @@ pub struct Bags {
     sentences: Ragged<Hop>,
     paths: Ragged<Path>,
     pub(crate) features: Arc<Ragged<Feature>>,
-}
-
-/// The evidence of one pair.
-#[derive(Clone, Copy, Debug)]
-pub struct Bag<'a> {
-    /// A hop from head to tail for each sentence.
-    pub sentences: &'a [Hop],
-    /// The paths from head to tail.
-    pub paths: &'a [Path],
-    graphs: &'a [Graph; 2],
-}
-
-impl<'a> Bag<'a> {
-    /// The paths of these kinds, in order.
-    pub(crate) fn paths_of(self, kinds: &[PathKind]) -> impl Iterator<Item = &'a Path> {
-        self.paths.iter().filter(|path| kinds.contains(&path.kind()))
-    }
-
-    /// The hops of the sentences, then those of the paths of these kinds.
-    pub(super) fn hops_of(self, kinds: &[PathKind]) -> impl Iterator<Item = &'a Hop> {
-        self.sentences.iter().chain(self.paths_of(kinds).flat_map(Path::hops))
-    }
-
-    /// What people call an entity, whether the main graph has it or only a pair's own evidence.
-    pub(crate) fn readable(self, id: &'a str) -> &'a str {
-        self.graphs[usize::from(self.graphs[0].entity(id).is_none())].readable(id)
-    }
-
-    /// The graph that holds one of this bag's hops, and the hop's id there.
-    #[inline]
-    pub fn locate(&self, hop: Hop) -> (&'a Graph, Hop) {
-        let (side, hop) = locate(self.graphs, hop);
-        (&self.graphs[side], hop)
-    }
-}
-
-/// Which of the two graphs holds a hop, and its id there.
-#[inline]
-pub(super) fn locate(graphs: &[Graph; 2], hop: Hop) -> (usize, Hop) {
-    hop.0.checked_sub(graphs[0].hop_count() as u32).map_or((0, hop), |own| (1, Hop(own)))
 }
 
 impl Bags {
@@ -192,17 +139,16 @@ impl Bags {
     }
 
     /// The number of tokens that the encoder reads of a path.
-    pub fn path_tokens(&self, path: &Path) -> usize {
+    pub(crate) fn path_tokens(&self, path: &Path) -> usize {
         let mut count = 0;
-        for &hop in path.hops() {
-            let (side, hop) = locate(&self.graphs, hop);
+        for (side, hop) in path.hops().iter().map(|&hop| locate(&self.graphs, hop)) {
             self.graphs[side].hop_tokens(hop, self.max_tokens, |tokens| count += tokens.len());
         }
         count
     }
 
     /// A hop along each edge whose tokens a model with these needs reads, in the order of the edges.
-    pub(super) fn hops_read(&self, needs: &Needs) -> impl Iterator<Item = Hop> {
+    pub(crate) fn hops_read(&self, needs: &Needs) -> impl Iterator<Item = Hop> {
         let mut used = vec![false; (self.graphs[0].hop_count() + self.graphs[1].hop_count()) / 2];
         for bag in self.iter().filter(|_| needs.tokens) {
             bag.hops_of(&needs.kinds).for_each(|hop| used[hop.edge()] = true);
@@ -215,7 +161,7 @@ impl Bags {
         self.ends[index].map(|token| usable(token).then_some(EntityId(token)))
     }
 
-    fn view<'a>(&'a self, index: usize, hidden: &'a [Hop]) -> PairView<'a> {
+    pub(crate) fn view<'a>(&'a self, index: usize, hidden: &'a [Hop]) -> PairView<'a> {
         PairView { graph: &self.graphs[0], ends: self.entities(index), bag: self.get(index), hidden }
     }
 

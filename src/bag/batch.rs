@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Sequences, SparseRows};
 use crate::data::Ragged;
+use crate::graph::Hop;
+use crate::ops::{Sequences, SparseRows};
 
 /// The sentences of a batch, or its paths. Either is an item of one or more hops.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,8 @@ pub struct Evidence {
     pub sizes: Vec<usize>,
     /// Each item's number of tokens and of distinct tokens; empty where complexity is not to be ranked.
     pub complexity: Vec<[u32; 2]>,
+    /// Which of the bags' hops each of `hops` is.
+    pub(crate) ids: Vec<Hop>,
 }
 
 /// Sparse vectors.

@@ -34,7 +34,7 @@ pub struct Dataset {
     pub relations: Vec<String>,
     /// How much evidence a pair gets.
     pub search: PathSearch,
-    /// Which of the graph's evidence joins the pairs' own.
+    /// How much of the graph is used as evidence, besides the sentences and paths that the pairs hold.
     pub stored: Stored,
     /// Vectors that words start from.
     pub word_vectors: Option<WordVectors>,
@@ -88,7 +88,7 @@ impl Dataset {
     }
 
     /// The graph without any fact between the two entities of a validation pair.
-    pub fn training_graph(&self) -> Graph {
+    pub(crate) fn training_graph(&self) -> Graph {
         self.graph.without_facts_between(&self.valid)
     }
 

@@ -149,7 +149,7 @@ fn survey(graph: &Graph, asked: &[String]) -> Result<Supervision> {
     }
     if supervision.targets.len() > limits::TARGET_RELATIONS {
         return Err(Error::Data(format!(
-            "more than {} relations have examples; name some with --relations",
+            "more than {} relations have examples; name some with `relations`",
             limits::TARGET_RELATIONS
         )));
     }

@@ -1,13 +1,14 @@
 //! The rows of a model's tables.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::bags::locate;
+use super::pair::locate;
 use super::{Bags, Needs};
-use crate::data::{Array, Strings, WordVectors, columns};
+use crate::data::{Array, Strings, WordVectors, all_below, columns};
 use crate::graph::{Edge, EntityId, Graph};
 
 /// A word with fewer occurrences in the training evidence shares the unknown word's row, which training thereby learns.
@@ -31,11 +32,11 @@ columns!(Vocabulary { kinds, entities, words, features });
 
 impl Vocabulary {
     /// The row of every word that training did not see.
-    pub const UNKNOWN_WORD: u32 = 0;
+    const UNKNOWN_WORD: u32 = 0;
     /// The row of every entity that has none of its own or of its type.
-    pub const UNKNOWN_ENTITY: u32 = 1;
+    const UNKNOWN_ENTITY: u32 = 1;
     /// The number of rows for unknown tokens, which come first and start at zero.
-    pub const UNKNOWN_ROWS: usize = 2;
+    pub(crate) const UNKNOWN_ROWS: usize = 2;
 
     /// The vocabulary of the training bags. Every word of `vectors` has a row too.
     pub(crate) fn new(bags: &Bags, needs: &Needs, vectors: Option<&WordVectors>) -> Self {
@@ -95,11 +96,6 @@ impl Vocabulary {
         self.entities.find(id).map(|index| (Self::UNKNOWN_ROWS + self.kinds.len()) as u32 + index)
     }
 
-    /// The row of each feature key.
-    pub(crate) fn feature_rows(&self) -> HashMap<u32, u32> {
-        self.features.iter().copied().zip(0..).collect()
-    }
-
     /// The row of each of `graph`'s tokens. An entity that `typed` knows has the type that it has there.
     pub(crate) fn token_rows(&self, graph: &Graph, typed: &Graph) -> Vec<u32> {
         let entity_row = |entity: EntityId| {
@@ -122,6 +118,31 @@ impl Vocabulary {
         all.filter_map(|(word, vector)| Some((self.word(&word.to_lowercase())?, vector)))
             .filter(|(row, _)| seen.insert(*row))
             .collect()
+    }
+}
+
+/// A vocabulary's rows for the tokens of one graph, and for feature keys.
+#[derive(Debug)]
+pub(crate) struct Rows {
+    pub vocabulary: Arc<Vocabulary>,
+    pub tokens: Array<u32>,
+    pub features: HashMap<u32, u32>,
+}
+
+impl Rows {
+    pub fn new(vocabulary: Arc<Vocabulary>, graph: &Graph) -> Self {
+        Self::with_tokens(vocabulary.token_rows(graph, graph).into(), vocabulary)
+    }
+
+    pub fn with_tokens(tokens: Array<u32>, vocabulary: Arc<Vocabulary>) -> Self {
+        Self { tokens, features: vocabulary.features.iter().copied().zip(0..).collect(), vocabulary }
+    }
+
+    /// Whether rows that were read from a file give each of `graph`'s tokens, and each feature, a row of the tables.
+    pub fn are_sound(&self, graph: &Graph) -> bool {
+        self.features.len() == self.vocabulary.features()
+            && self.tokens.len() == graph.token_count()
+            && all_below(&self.tokens, self.vocabulary.rows())
     }
 }
 

@@ -1,4 +1,5 @@
-//! The `with_*` methods of configuration structs.
+//! The `with_*` methods of configuration structs. Burn's `Config` derive also writes such methods, but it makes each
+//! field a required key of the JSON, so a model that was saved before a field was added would no longer open.
 
 /// Writes a `with_field(self, value) -> Self` method for each `with_field: field: Type`.
 macro_rules! builders {

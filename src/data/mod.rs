@@ -3,7 +3,8 @@
 mod array;
 mod builders;
 mod decision;
-pub mod limits;
+mod feature;
+pub(crate) mod limits;
 mod link;
 mod printable;
 mod ragged;
@@ -16,6 +17,7 @@ mod tokenize;
 pub(crate) use array::{Array, Column, Columns, Mapped, all_below, columns};
 pub(crate) use builders::builders;
 pub use decision::{Decision, Verdict};
+pub use feature::Feature;
 pub use link::{AmbiguousName, Linker};
 pub(crate) use link::{check_mention_count, on_word_boundaries};
 pub use printable::printable;

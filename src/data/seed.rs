@@ -37,7 +37,7 @@ impl Seed {
     }
 
     /// A generator that starts from this seed.
-    pub fn rng(self) -> impl rand::Rng + Send {
+    pub(crate) fn rng(self) -> impl rand::Rng + Send {
         Xoshiro256PlusPlus::seed_from_u64(self.0)
     }
 

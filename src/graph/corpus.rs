@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::{EntityId, Graph};
+use super::{EntityId, Lexicon};
 use crate::data::{Array, Interner, Mention, Ragged, Sentence, Strings, Tokenizer, columns};
 
 /// A mention is linked to this many of the entities nearest to it.
@@ -123,11 +123,11 @@ impl Corpus {
         Some(self.sources.get(self.source_of[sentence] as usize)).filter(|source| !source.is_empty())
     }
 
-    pub fn sentence(&self, index: usize, graph: &Graph) -> Sentence {
+    pub fn sentence(&self, index: usize, lexicon: &Lexicon) -> Sentence {
         let mention = |stored: &StoredMention| Mention {
-            id: graph.entity_id(stored.entity).into(),
+            id: lexicon.entities.get(stored.entity.index()).into(),
             span: stored.span(),
-            kind: graph.entity_kind(stored.entity).map(Into::into),
+            kind: lexicon.kind(stored.entity).map(Into::into),
         };
         let mentions = self.mentions[index].iter().map(mention).collect();
         Sentence { text: self.texts.get(index).into(), mentions, source: self.source(index).map(Into::into) }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Corpus, EntityId, Graph, Hop, Triple};
+use super::{Corpus, EntityId, Hop, Triple};
 use crate::data::{Ragged, columns};
 
 #[derive(Debug, Default)]
@@ -41,31 +41,4 @@ pub struct Link<'a> {
     pub facts: &'a [Hop],
     /// Those along sentences.
     pub sentences: &'a [Hop],
-}
-
-impl Graph {
-    /// The entities that share a fact or a sentence with this one, sorted.
-    #[inline]
-    pub fn neighbours(&self, entity: EntityId) -> &[EntityId] {
-        &self.links.neighbours[entity.index()]
-    }
-
-    /// The hops from an entity to the `index`-th of its [`neighbours`](Self::neighbours).
-    #[inline]
-    pub fn link_at(&self, entity: EntityId, index: usize) -> Link<'_> {
-        let hops = &self.links.hops[self.links.neighbours.range(entity.index()).start + index];
-        let facts = self.facts.len();
-        let (facts, sentences) = hops.split_at(hops.iter().take_while(|hop| hop.edge() < facts).count());
-        Link { facts, sentences }
-    }
-
-    /// The hops from one entity to another.
-    pub fn link(&self, from: EntityId, to: EntityId) -> Link<'_> {
-        self.neighbours(from).binary_search(&to).map(|index| self.link_at(from, index)).unwrap_or_default()
-    }
-
-    /// Each neighbour of an entity, with the hops to it.
-    pub fn links(&self, entity: EntityId) -> impl ExactSizeIterator<Item = (EntityId, Link<'_>)> {
-        self.neighbours(entity).iter().enumerate().map(move |(index, &to)| (to, self.link_at(entity, index)))
-    }
 }

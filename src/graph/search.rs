@@ -19,13 +19,13 @@ const ROUTES_PER_WALK: usize = 8;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PathSearch {
-    /// The most paths of each kind (10).
+    /// The most paths of each kind. Default: 10.
     pub paths_per_kind: usize,
-    /// The most hops in a path, from 2 to [`MAX_HOPS`] (3).
+    /// The most hops in a path, from 2 to [`MAX_HOPS`]. Default: 3.
     pub max_hops: usize,
-    /// The most sentences (50).
+    /// The most sentences. Default: 50.
     pub max_sentences: usize,
-    /// The most tokens in a hop (120).
+    /// The most tokens in a hop. Default: 120.
     pub max_tokens: usize,
 }
 

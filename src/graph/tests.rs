@@ -1,7 +1,7 @@
 //! The tokens that the encoder reads of a hop.
 
 use super::*;
-use crate::data::Mention;
+use crate::data::{Fact, Mention, Sentence};
 
 /// The graph of one sentence, with a mention of each `(id, first byte, text)`.
 fn graph_of(text: &str, mentions: &[(&str, usize, &str)]) -> Graph {

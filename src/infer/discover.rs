@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::shortlist::Shortlist;
 use super::{Finding, Query};
+use crate::Extractor;
 use crate::Result;
 use crate::bag::Stored;
-use crate::data::{Linker, Pair};
+use crate::data::Pair;
 use crate::graph::{EntityId, Graph};
 use crate::model::Architecture;
-use crate::store::Extractor;
 
 /// The most entities with which a named one is paired by paths alone.
 const PATH_ONLY: usize = 5000;
@@ -32,7 +32,7 @@ impl<A: Architecture> Extractor<A> {
                 named.into_iter().flat_map(|a| partners(graph, a).into_iter().map(move |b| [a.min(b), a.max(b)]));
             Box::new(pairs.collect::<BTreeSet<_>>().into_iter())
         };
-        let mut unordered = unordered.peekable();
+        let (mut unordered, stored) = (unordered.peekable(), self.trained().description.settings.stored);
         while unordered.peek().is_some() {
             let admitted =
                 |[a, b]: [EntityId; 2]| [[a, b], [b, a]].into_iter().filter(|&ends| shortlist.admits_any(ends));
@@ -42,22 +42,18 @@ impl<A: Architecture> Extractor<A> {
             {
                 ends.extend(admitted(next));
             }
-            shortlist.consider(&ends, &ends.iter().copied().map(pair).collect::<Vec<_>>(), Stored::Everything)?;
+            shortlist.consider(&ends, &ends.iter().copied().map(pair).collect::<Vec<_>>(), stored)?;
         }
-        shortlist.findings(pair, Stored::Everything)
+        shortlist.findings(pair, stored)
     }
 
     /// Links a new text by the model's saved names, and returns the facts between entities that share
     /// one of its sentences, best first. Those that the graph has are returned too, marked as known.
     ///
-    /// `stored` says which of the model's evidence joins the text's.
+    /// `stored` says how much of the model's graph is used as evidence besides the text.
     pub fn extract(&self, text: &str, source: Option<&str>, stored: Stored, query: &Query) -> Result<Vec<Finding>> {
         let (graph, mut shortlist) = (self.graph(), Shortlist::new(self, query, false)?);
-        let linker = match self.parts.linker.get() {
-            Some(linker) => linker,
-            None => Linker::new(graph.linking_names()).map(|linker| self.parts.linker.get_or_init(|| linker))?,
-        };
-        let linked = Graph::new([], linker.link(text, source)?)?;
+        let linked = Graph::new([], self.linker()?.link(text, source)?)?;
         let named = query.entities.iter().map(|name| graph.resolve(name)).collect::<Result<Vec<_>>>()?;
         let known = |entity: EntityId| graph.entity(linked.entity_id(entity));
         let (mut ends, mut pairs) = (Vec::new(), Vec::new());

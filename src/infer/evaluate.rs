@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use crate::Extractor;
 use crate::data::Pair;
 use crate::metrics::{Ranking, calibration_error};
 use crate::model::Architecture;
-use crate::store::Extractor;
 use crate::{Error, Result};
 
 /// What to do with test pairs that the model was trained on, as examples or as facts of its graph.
@@ -138,7 +138,7 @@ impl<A: Architecture> Extractor<A> {
         };
         if pairs.iter().all(|pair| pair.relations.is_empty()) {
             let left_out = format!(
-                " once the {overlapping} that the model was trained on are left out (--keep-overlap keeps them)"
+                " once the {overlapping} that the model was trained on are left out (`keep_overlap` keeps them)"
             );
             let cause = if overlapping > 0 && overlap == Overlap::Exclude { &left_out } else { "" };
             return Err(Error::Data(format!("there is nothing to find: no pair has a relation other than NA{cause}")));

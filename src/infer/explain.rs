@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::{Finding, Piece, Scorer, Step, Support};
-use crate::bag::{Bags, Stored};
+use super::{Finding, Piece, Step, Support};
+use crate::Extractor;
+use crate::bag::{Bags, Batcher, Stored};
 use crate::data::Pair;
 use crate::graph::{Hop, Path};
 use crate::model::{Architecture, Pass, RelationModel};
 use crate::ops::floats;
-use crate::store::Extractor;
 use crate::{Error, Result};
 
 /// All that a model says of one pair.
@@ -34,12 +34,12 @@ pub struct Attention {
 impl<A: Architecture> Extractor<A> {
     /// Scores a pair for every relation, and weighs each piece of its evidence.
     pub fn explain(&self, pair: &Pair) -> Result<Explanation> {
-        self.explain_with(pair, self.parts.description.stored)
+        self.explain_with(pair, self.trained().description.settings.stored)
     }
 
-    /// [`explain`](Self::explain), with a choice of which stored evidence joins the pair's own.
+    /// [`explain`](Self::explain), with a choice of how much of the model's graph is used as evidence.
     pub fn explain_with(&self, pair: &Pair, stored: Stored) -> Result<Explanation> {
-        let bags = self.parts.bags(std::slice::from_ref(pair), stored)?;
+        let bags = self.retriever().bags(std::slice::from_ref(pair), stored)?;
         let mut findings = self.findings(&bags, 0, pair, &Vec::from_iter(0..self.relations().len()), usize::MAX)?;
         findings.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(Explanation { findings, support: self.support(&bags).next().expect("one pair has one bag") })
@@ -57,17 +57,17 @@ impl<A: Architecture> Extractor<A> {
     /// The attention over each of `bags`, which come from [`bags`](Self::bags), as the mean of the members'.
     /// It is empty for a model that reads no tokens.
     pub fn attention(&self, bags: &Bags) -> Vec<Attention> {
-        let (indices, scorer) = (Vec::from_iter(0..bags.len()), self.parts.scorer(bags));
-        let batches = indices.par_chunks(256).flat_map_iter(|indices| scorer.fitting(indices, |&index| index));
-        batches.flat_map_iter(|indices| Self::attention_of(&scorer, indices, &self.members)).collect()
+        let (indices, batcher) = (Vec::from_iter(0..bags.len()), self.batcher(bags));
+        let batches = indices.par_chunks(256).flat_map_iter(|indices| batcher.fitting(indices, |&index| index));
+        batches.flat_map_iter(|indices| Self::attention_of(&batcher, indices, self.members())).collect()
     }
 
-    fn attention_of(scorer: &Scorer, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
-        let bags = scorer.batcher.bags;
-        if !scorer.needs.tokens {
+    fn attention_of(batcher: &Batcher, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
+        let bags = batcher.bags;
+        if !batcher.retriever.needs.tokens {
             return vec![Attention::default(); indices.len()];
         }
-        let batch = scorer.batcher.batch(indices, scorer.selection());
+        let batch = batcher.batch(indices);
         let mut means = [&batch.sentences, &batch.paths].map(|evidence| vec![0.0; evidence.items.len()]);
         for member in members {
             let scores = member.forward(&batch, &Pass::inference());
@@ -82,7 +82,7 @@ impl<A: Architecture> Extractor<A> {
         let [mut sentences, mut paths] = means.map(Vec::into_iter);
         let of_bag = |&index: &usize| Attention {
             sentences: bags.get(index).sentences.iter().copied().zip(&mut sentences).collect(),
-            paths: bags.get(index).paths_of(&scorer.needs.kinds).copied().zip(&mut paths).collect(),
+            paths: bags.get(index).paths_of(&batcher.retriever.needs.kinds).copied().zip(&mut paths).collect(),
         };
         indices.iter().map(of_bag).collect()
     }
@@ -99,8 +99,8 @@ impl<A: Architecture> Extractor<A> {
         columns: &[usize],
         limit: usize,
     ) -> Result<Vec<Finding>> {
-        let members = self.parts.judge(pair).map_or(&self.members[..], |judge| &self.members[judge..=judge]);
-        let attention = (limit > 0).then(|| Self::attention_of(&self.parts.scorer(bags), &[index], members).pop());
+        let members = self.judge(pair).map_or(self.members(), |judge| &self.members()[judge..=judge]);
+        let attention = (limit > 0).then(|| Self::attention_of(&self.batcher(bags), &[index], members).pop());
         let attention = attention.flatten().unwrap_or_default();
         let bag = bags.get(index);
         let attended = |path: &Path| attention.paths.iter().find(|(other, _)| other == path).map(|&(_, weight)| weight);
@@ -109,12 +109,12 @@ impl<A: Architecture> Extractor<A> {
             .iter()
             .enumerate()
             .map(|(at, &hop)| (None, vec![hop], attention.sentences.get(at).map(|&(_, weight)| weight)));
-        let kinds = self.parts.evidence_kinds();
-        let paths = bag.paths_of(&kinds).map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
+        let kinds = self.retriever().path_kinds();
+        let paths = bag.paths_of(kinds).map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
         let pieces: Vec<_> = sentences.chain(paths).filter(|_| limit > 0).collect();
         let hidden: Vec<Vec<Hop>> =
             std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();
-        let scores = self.score(&bags.without(index, &hidden, self.parts.featurizer.as_deref()), |_| pair)?;
+        let scores = self.score(&bags.without(index, &hidden, self.retriever().featurizer.as_deref()), |_| pair)?;
         let (graph, width) = (self.graph(), self.relations().len());
         let name = |id| bag.readable(id).to_owned();
         let given = |piece: usize| pieces[piece].1.iter().all(|&hop| hop.0 as usize >= graph.hop_count());

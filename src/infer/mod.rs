@@ -6,7 +6,7 @@ mod evidence;
 mod explain;
 mod predict;
 mod query;
-mod scorer;
+mod scores;
 mod shard;
 mod shortlist;
 
@@ -16,5 +16,5 @@ pub use evidence::{Finding, Piece, Step};
 pub use explain::{Attention, Explanation};
 pub use predict::{Prediction, Predictions, Support};
 pub use query::Query;
-pub(crate) use scorer::Scorer;
+pub(crate) use scores::probabilities;
 pub use shard::Shard;

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::probabilities;
+use crate::Extractor;
 use crate::bag::{Bags, Batch, Stored};
 use crate::data::Pair;
 use crate::model::Architecture;
-use crate::store::Extractor;
 use crate::{Error, Result};
 
 /// The most pairs, and the most scores, in a block.
@@ -78,15 +79,15 @@ impl<A: Architecture> Extractor<A> {
     /// A pair's scores do not depend on the other pairs. Where the model has several members, a pair
     /// that was a training example is scored by the one that did not train on it.
     pub fn predict<'a>(&'a self, pairs: &'a [Pair]) -> Result<Predictions<'a>> {
-        self.predict_with(pairs, self.parts.description.stored)
+        self.predict_with(pairs, self.trained().description.settings.stored)
     }
 
-    /// [`predict`](Self::predict), with a choice of which stored evidence joins the pairs' own.
+    /// [`predict`](Self::predict), with a choice of how much of the model's graph is used as evidence.
     pub fn predict_with<'a>(&'a self, pairs: &'a [Pair], stored: Stored) -> Result<Predictions<'a>> {
         let (mut scores, mut support) =
             (Vec::with_capacity(pairs.len() * self.relations().len()), Vec::with_capacity(pairs.len()));
         for pairs in pairs.chunks(self.block()) {
-            let bags = rayon::scope(|_| self.parts.bags(pairs, stored))?;
+            let bags = rayon::scope(|_| self.retriever().bags(pairs, stored))?;
             scores.extend(self.score(&bags, |index| &pairs[index])?);
             support.extend(self.support(&bags));
         }
@@ -105,37 +106,35 @@ impl<A: Architecture> Extractor<A> {
 
     /// The evidence that [`predict`](Self::predict) reads for each of `pairs`.
     pub fn bags(&self, pairs: &[Pair]) -> Result<Bags> {
-        self.parts.bags(pairs, self.parts.description.stored)
+        self.retriever().bags(pairs, self.trained().description.settings.stored)
     }
 
     /// All of `bags`, which come from [`bags`](Self::bags), as the [`members`](Self::members) read them. It has no labels.
     pub fn batch(&self, bags: &Bags) -> Batch {
-        let scorer = self.parts.scorer(bags);
-        scorer.batcher.batch(&Vec::from_iter(0..bags.len()), scorer.selection())
+        self.batcher(bags).batch(&Vec::from_iter(0..bags.len()))
     }
 
     /// `[bags, relations]`, calibrated. `pair` gives each bag's pair.
     pub(super) fn score<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Result<Vec<f64>> {
         // Inside the pool, where handing work to another thread needs no system call.
-        let mut scores = rayon::scope(|_| {
-            self.parts.scorer(bags).probabilities(&self.members, |index| self.parts.judge(pair(index)))
-        });
+        let mut scores =
+            rayon::scope(|_| probabilities(&self.batcher(bags), self.members(), |index| self.judge(pair(index))));
         if !scores.iter().all(|score| score.is_finite()) {
             return Err(Error::Data(
                 "the model gives scores that are not numbers; train it again with a lower learning rate".into(),
             ));
         }
-        if let Some(calibration) = self.parts.description.calibration {
+        if let Some(calibration) = self.trained().description.calibration {
             scores.par_iter_mut().with_min_len(1 << 14).for_each(|score| *score = calibration.apply(*score));
         }
         Ok(scores)
     }
 
     pub(super) fn support(&self, bags: &Bags) -> impl Iterator<Item = Support> {
-        let kinds = self.parts.evidence_kinds();
+        let kinds = self.retriever().path_kinds();
         bags.iter().zip(&bags.ends).map(move |(bag, ends)| {
             let [unknown_head, unknown_tail] = ends.map(|token| token as usize >= self.graph().entity_count());
-            let paths = bag.paths_of(&kinds).count();
+            let paths = bag.paths_of(kinds).count();
             Support { sentences: bag.sentences.len(), paths, unknown_head, unknown_tail }
         })
     }

@@ -7,9 +7,9 @@ use crate::data::{Fact, builders};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Query {
-    /// The most facts to return (100).
+    /// The most facts to return. Default: 100.
     pub top: usize,
-    /// The lowest score to return (0).
+    /// The lowest score to return. Default: 0.
     pub min_score: f64,
     /// Only these relations; empty for all.
     pub relations: Vec<String>,
@@ -18,9 +18,9 @@ pub struct Query {
     pub entities: Vec<String>,
     /// Facts that have been accepted or rejected, and so are not returned.
     pub judged: Vec<Fact>,
-    /// The share of the pairs to look through (all).
+    /// The share of the pairs to look through. Default: all.
     pub shard: Shard,
-    /// The most pieces of evidence for a fact, besides its best sentence (10).
+    /// The most pieces of evidence for a fact, besides its best sentence. Default: 10.
     pub evidence: usize,
 }
 

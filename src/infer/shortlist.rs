@@ -6,11 +6,11 @@ use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::{Finding, Query};
+use crate::Extractor;
 use crate::bag::{Stored, fact_key};
 use crate::data::Pair;
 use crate::graph::{EntityId, Signatures};
 use crate::model::Architecture;
-use crate::store::Extractor;
 use crate::{Error, Result};
 
 /// A scored fact: its ends, and its relation's place among the model's.
@@ -40,8 +40,8 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
         let named = query.relations.iter().map(|name| extractor.resolve_relation(name)).collect::<Result<Vec<_>>>()?;
         let columns = (0..relations.len()).filter(|column| named.is_empty() || named.contains(column));
         let judged = query.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
-        let judged = judged.chain(extractor.parts.seen.judged.iter().copied()).collect();
-        let signatures = extractor.parts.signatures.get_or_init(|| Signatures::new(extractor.graph(), relations));
+        let judged = judged.chain(extractor.trained().seen.judged.iter().copied()).collect();
+        let signatures = extractor.signatures();
         Ok(Self { extractor, query, signatures, columns: columns.collect(), judged, new_only, best: Vec::new() })
     }
 
@@ -96,7 +96,7 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
             .for_each(|(rank, candidate)| by_pair.entry(candidate.ends).or_default().push(rank));
         let (pairs, ranks): (Vec<Pair>, Vec<Vec<usize>>) =
             by_pair.into_iter().map(|(ends, ranks)| (pair(ends), ranks)).unzip();
-        let bags = self.extractor.parts.bags(&pairs, stored)?;
+        let bags = self.extractor.retriever().bags(&pairs, stored)?;
         let explain = |(index, ranks): (usize, &Vec<usize>)| {
             let columns: Vec<usize> = ranks.iter().map(|&rank| self.best[rank].column).collect();
             self.extractor.findings(&bags, index, &pairs[index], &columns, self.query.evidence)

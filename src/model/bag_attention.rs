@@ -15,7 +15,7 @@ pub struct BagAttentionConfig {
     pub width: usize,
     /// The width of a bag's query.
     pub query_width: usize,
-    /// The function on an item's key (tanh; the authors' code has none).
+    /// The function on an item's key. Default: tanh (the authors' code has none).
     pub activation: Activation,
 }
 
@@ -34,6 +34,15 @@ impl BagAttentionConfig {
 }
 
 /// Sums each bag's items, weighted by a softmax of `⟨query, tanh(W · item + b)⟩`.
+///
+/// ```
+/// # use ugre::{burn::prelude::*, data::Seed, model::*};
+/// # let device = ugre::device("cpu").unwrap();
+/// let attention = BagAttentionConfig::new(230, 50).init(Seed(0), &device);
+/// let (items, queries) = (Tensor::ones([5, 230], &device), Tensor::ones([2, 50], &device));
+/// let attended = attention.forward(items, queries, &[3, 2]); // two bags, of three items and of two
+/// assert_eq!((attended.vectors.dims(), attended.weights.dims()), ([2, 230], [5, 1]));
+/// ```
 #[derive(Module, Debug)]
 pub struct BagAttention {
     /// `W` and `b`.
@@ -60,7 +69,7 @@ impl BagAttention {
     }
 
     /// Attends over each group of each bag, with a softmax of its own.
-    pub fn forward_groups(&self, items: Tensor<2>, queries: Tensor<2>, groups: &Groups) -> Attended {
+    pub(crate) fn forward_groups(&self, items: Tensor<2>, queries: Tensor<2>, groups: &Groups) -> Attended {
         let weights = ops::attention_weights(self.key.forward(items.clone()), queries, groups);
         Attended { vectors: ops::weighted_sums(items, weights.clone(), groups), weights }
     }

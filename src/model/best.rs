@@ -24,13 +24,13 @@ const QUERY_WIDTH: usize = 32;
 pub struct BestConfig {
     /// Which counts it reads.
     pub counts: CountsConfig,
-    /// The width of the vector that the counts are summed into (192).
+    /// The width of the vector that the counts are summed into. Default: 192.
     pub width: usize,
-    /// The width of the hidden layer (128).
+    /// The width of the hidden layer. Default: 128.
     pub hidden: usize,
-    /// The width of the [`SharedScorer`], if there is one (32).
+    /// The width of the [`SharedScorer`], if there is one. Default: 32.
     pub shared: Option<usize>,
-    /// The dropout rate on the counts' vector (0.5).
+    /// The dropout rate on the counts' vector. Default: 0.5.
     pub dropout: f32,
     /// The filters of convolutional encoders of sentences and paths, with attention over each (none:
     /// beside the counts they gain nothing on any dataset measured, and double the time).
@@ -157,11 +157,20 @@ struct Encoders {
     path_attention: BagAttention,
 }
 
+impl BestModel {
+    fn classify(&self, batch: &Batch, inputs: Tensor<2>, pass: &Pass) -> Tensor<2> {
+        let inputs = pass.dropout(inputs, self.dropout, "inputs");
+        let hidden = pass.dropout(self.hidden.forward(inputs.clone()), 0.6 * self.dropout, "hidden");
+        let logits = self.classifier.forward(vec![hidden.clone(), inputs], pass);
+        let shared = self.shared.as_ref().map(|shared| shared.forward(&batch.relation_features, hidden, pass));
+        shared.into_iter().fold(logits, |logits, shared| logits + shared)
+    }
+}
+
 impl RelationModel for BestModel {
     fn encode(&self, batch: &Batch, pass: &Pass) -> HopVectors {
         let Some(Encoders { tables, sentences, paths, .. }) = &self.encoders else {
-            let none = Tensor::zeros([0, 1], &self.hidden.bias.lazy_device());
-            return HopVectors { sentences: none.clone(), paths: none };
+            return HopVectors::none(batch, &self.hidden.bias.lazy_device());
         };
         HopVectors {
             sentences: sentences.encode(tables, &batch.sentences, pass),
@@ -170,28 +179,28 @@ impl RelationModel for BestModel {
     }
 
     fn score(&self, batch: &Batch, hops: HopVectors, pass: &Pass) -> Scores {
-        let mut inputs = relu(self.counts.forward(&batch.features, pass));
-        // With no encoders these are empty, as the weights then are.
-        let HopVectors { sentences: mut sentence_weights, paths: mut path_weights } = hops.clone();
-        if let Some(encoders) = &self.encoders {
-            let query = encoders.query.forward(inputs.clone());
-            let sentences = encoders.sentences.pool(hops.sentences, &batch.sentences);
-            let sentences = encoders.sentence_attention.forward(sentences, query.clone(), &batch.sentences.sizes);
-            let paths = encoders.path_attention.forward(
-                encoders.paths.pool(hops.paths, &batch.paths),
-                query,
-                &batch.paths.sizes,
-            );
-            inputs = Tensor::cat(vec![inputs, sentences.vectors, paths.vectors], 1);
-            (sentence_weights, path_weights) = (sentences.weights, paths.weights);
+        let Some(encoders) = &self.encoders else {
+            return Scores {
+                logits: self.logits(batch, pass),
+                sentence_weights: hops.sentences,
+                path_weights: hops.paths,
+            };
+        };
+        let counts = relu(self.counts.forward(&batch.features, pass));
+        let query = encoders.query.forward(counts.clone());
+        let sentences = encoders.sentences.pool(hops.sentences, &batch.sentences);
+        let sentences = encoders.sentence_attention.forward(sentences, query.clone(), &batch.sentences.sizes);
+        let paths = encoders.paths.pool(hops.paths, &batch.paths);
+        let paths = encoders.path_attention.forward(paths, query, &batch.paths.sizes);
+        let logits = self.classify(batch, Tensor::cat(vec![counts, sentences.vectors, paths.vectors], 1), pass);
+        Scores { logits, sentence_weights: sentences.weights, path_weights: paths.weights }
+    }
+
+    fn logits(&self, batch: &Batch, pass: &Pass) -> Tensor<2> {
+        match self.encoders {
+            Some(_) => self.forward(batch, pass).logits,
+            None => self.classify(batch, relu(self.counts.forward(&batch.features, pass)), pass),
         }
-        let inputs = pass.dropout(inputs, self.dropout, "inputs");
-        let hidden = pass.dropout(self.hidden.forward(inputs.clone()), 0.6 * self.dropout, "hidden");
-        let mut logits = self.classifier.forward(vec![hidden.clone(), inputs], pass);
-        if let Some(shared) = &self.shared {
-            logits = logits + shared.forward(&batch.relation_features, hidden, pass);
-        }
-        Scores { logits, sentence_weights, path_weights }
     }
 
     fn loss(&self, batch: &Batch, logits: Tensor<2>) -> Tensor<1> {

@@ -71,6 +71,10 @@ impl RelationModel for BuiltinModel {
         either!(self, model => model.score(batch, hops, pass))
     }
 
+    fn logits(&self, batch: &Batch, pass: &Pass) -> Tensor<2> {
+        either!(self, model => model.logits(batch, pass))
+    }
+
     fn loss(&self, batch: &Batch, logits: Tensor<2>) -> Tensor<1> {
         either!(self, model => model.loss(batch, logits))
     }

@@ -1,5 +1,7 @@
 //! The encoder of sentences and paths: equations 10 and 11.
 
+use std::sync::Arc;
+
 use burn::module::Param;
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -9,7 +11,7 @@ use super::tables::DEVIATION;
 use super::{Pass, Tables};
 use crate::bag::Evidence;
 use crate::data::{Seed, builders};
-use crate::ops::{self, Activation, Pooling};
+use crate::ops::{self, Activation, Pooling, Sequences};
 
 /// Turns sentences or paths into vectors, in two steps so that a hop is encoded once however many items use it.
 pub trait HopEncoder: Module {
@@ -21,11 +23,6 @@ pub trait HopEncoder: Module {
 
     /// A vector for each sentence or path, from those of its hops: `[items, width]`.
     fn pool(&self, hops: Tensor<2>, evidence: &Evidence) -> Tensor<2>;
-
-    /// Encodes and pools.
-    fn forward(&self, tables: &Tables, evidence: &Evidence, pass: &Pass) -> Tensor<2> {
-        self.pool(self.encode(tables, evidence, pass), evidence)
-    }
 }
 
 /// The settings of [`CnnMax`].
@@ -36,11 +33,11 @@ pub struct CnnMaxConfig {
     pub token_width: usize,
     /// The number of filters.
     pub filters: usize,
-    /// The convolution's window, an odd number of tokens (3). An even one is widened by one.
+    /// The convolution's window, an odd number of tokens. An even one is widened by one. Default: 3.
     pub window: usize,
-    /// The places in a path that get a learned vector, so that the order of hops counts (none, as suits sentences).
+    /// The places in a path that get a learned vector, so that the order of hops counts. Default: none, as suits sentences.
     pub places: usize,
-    /// The function after the maximum (tanh).
+    /// The function after the maximum. Default: tanh.
     pub activation: Activation,
 }
 
@@ -78,6 +75,14 @@ impl CnnMaxConfig {
 ///
 /// No window spans two hops, so a path's vector is the element-wise maximum of its hops' vectors,
 /// each with the vector of its place added. Since tanh never decreases, it is applied last.
+///
+/// ```
+/// # use ugre::{burn::prelude::*, data::Seed, model::*};
+/// # let device = ugre::device("cpu").unwrap();
+/// let cnn = CnnMaxConfig::new(60, 230).init(Seed(0), &device);
+/// let tokens = Tensor::ones([2, 9, 60], &device); // two sentences, padded to nine tokens
+/// assert_eq!(cnn.forward(tokens, &[9, 4]).dims(), [2, 230]);
+/// ```
 #[derive(Module, Debug)]
 pub struct CnnMax {
     /// `[window * token width, filters]`.
@@ -92,20 +97,61 @@ pub struct CnnMax {
     pooling: Pooling,
 }
 
+impl CnnMax {
+    /// A vector for each sequence of token vectors. Places past a sequence's length are not read.
+    ///
+    /// # Shapes
+    /// - tokens: `[sequences, longest, token width]`
+    /// - output: `[sequences, width]`
+    ///
+    /// # Panics
+    /// Unless `lengths` has a number from 1 to `longest` for each sequence.
+    pub fn forward(&self, tokens: Tensor<3>, lengths: &[usize]) -> Tensor<2> {
+        let ([count, longest, width], [taps, filters], device) = (tokens.dims(), self.weight.dims(), tokens.device());
+        assert_eq!(lengths.len(), count, "a length for each sequence");
+        // The kernel adds two position vectors to each token. Here they are zeros, and so are their weights.
+        let weight = self.weight.val().reshape([taps / width, width, filters]);
+        let weight = Tensor::cat(vec![weight, Tensor::zeros([taps / width, 2, filters], &device)], 1).flatten(0, 1);
+        let (positions, sequences) =
+            ([(); 2].map(|()| Tensor::zeros([1, 1], &device)), Sequences::strided(lengths, longest));
+        self.finish(ops::conv_max(tokens.flatten(0, 1), positions, weight, &Arc::new(sequences), self.pooling))
+    }
+
+    /// A vector for each sequence of token ids. This is the quicker form, since it projects each word only once.
+    /// A token's input is its row of `words` and of both position tables, as [`ops::conv_max`] describes.
+    ///
+    /// # Shapes
+    /// - words: `[words, word width]`
+    /// - positions: each `[2 * reach + 1, position width]`
+    /// - output: `[sequences, width]`
+    pub fn forward_ids(&self, words: Tensor<2>, positions: [Tensor<2>; 2], sequences: &Arc<Sequences>) -> Tensor<2> {
+        self.finish(ops::conv_max(words, positions, self.weight.val(), sequences, self.pooling))
+    }
+
+    /// Treats each row of `maxima` as an item of one hop.
+    fn finish(&self, maxima: Tensor<2>) -> Tensor<2> {
+        let items = Arc::new((0..maxima.dims()[0] as u32).map(|hop| [hop]).collect());
+        ops::max_over_hops(maxima, self.offsets(), &items, self.activation)
+    }
+
+    fn offsets(&self) -> Tensor<2> {
+        self.places.as_ref().map_or_else(|| self.bias.val(), |places| places.val() + self.bias.val())
+    }
+}
+
 impl HopEncoder for CnnMax {
     fn width(&self) -> usize {
         self.bias.lazy_shape().num_elements()
     }
 
     fn encode(&self, tables: &Tables, evidence: &Evidence, pass: &Pass) -> Tensor<2> {
-        let (words, positions) =
-            (pass.rows(&tables.tokens, &evidence.rows), [tables.from_start.val(), tables.from_end.val()]);
+        let words = pass.rows_at(&tables.tokens, &evidence.rows, evidence.hops.origin.as_ref());
+        let positions = [tables.from_start.val(), tables.from_end.val()];
         ops::conv_max(words, positions, self.weight.val(), &evidence.hops, self.pooling)
     }
 
     fn pool(&self, hops: Tensor<2>, evidence: &Evidence) -> Tensor<2> {
-        let offsets = self.places.as_ref().map_or_else(|| self.bias.val(), |places| places.val() + self.bias.val());
-        ops::max_over_hops(hops, offsets, &evidence.items, self.activation)
+        ops::max_over_hops(hops, self.offsets(), &evidence.items, self.activation)
     }
 }
 

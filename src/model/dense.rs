@@ -34,8 +34,8 @@ pub(super) fn weight(inputs: usize, outputs: usize, seed: Seed, device: &Device)
     normal([inputs, outputs], (3.0 * inputs as f32).sqrt().recip(), seed, device)
 }
 
-/// `activation(x · weight + bias)` as one operation. Unlike Burn's `Linear`, it starts from a seed
-/// and gives a row the same result in any batch.
+/// `activation(x · weight + bias)` as one operation. It is kept beside Burn's `Linear` for two promises:
+/// it starts from a seed, and it gives a row the same bits in any batch. The bench `stock` times the two.
 #[derive(Module, Debug)]
 pub struct Dense {
     /// `[inputs, outputs]`.

@@ -24,6 +24,6 @@ impl FeatureEmbedding {
     /// # Shapes
     /// - output: `[features.entries.len(), width]`
     pub fn forward(&self, features: &Features, pass: &Pass) -> Tensor<2> {
-        ops::sparse_sums(pass.rows(&self.table, &features.rows), &features.entries)
+        ops::sparse_sums(pass.rows_at(&self.table, &features.rows, features.entries.origin.as_ref()), &features.entries)
     }
 }

@@ -8,7 +8,7 @@
 //! | [`ComplexityRankedAttention`] | 8 |
 //! | [`CnnMax`], over [`Tables`] | 10 and 11 |
 //!
-//! They are ordinary Burn modules. Implement [`Architecture`] and [`RelationModel`] for an assembly
+//! They are ordinary Burn modules, and each has an example on plain tensors. Implement [`Architecture`] and [`RelationModel`] for an assembly
 //! of them, as [`PaperModel`] does, and it can be trained, saved, loaded, evaluated and explained.
 
 mod bag_attention;
@@ -16,7 +16,6 @@ mod best;
 mod builtin;
 mod classifier;
 mod cnn_max;
-mod counts;
 mod dense;
 mod feature_embedding;
 mod paper;
@@ -32,7 +31,6 @@ pub use best::{BestConfig, BestModel};
 pub use builtin::{Builtin, BuiltinModel};
 pub use classifier::{RelationClassifier, RelationClassifierConfig};
 pub use cnn_max::{CnnMax, CnnMaxConfig, HopEncoder, PiecewiseCnn};
-pub use counts::CountsConfig;
 pub use dense::{Dense, normal};
 pub use feature_embedding::FeatureEmbedding;
 pub use paper::{PaperConfig, PaperModel};
@@ -42,3 +40,5 @@ pub use relation_model::{Architecture, Blueprint, HopVectors, RelationModel, Sco
 pub use shared_scorer::{SharedScorer, SharedScorerConfig};
 pub use tables::{Tables, TablesConfig};
 pub use trans_e::{KgLoss, TransE, TransEConfig};
+
+pub use crate::counts::CountsConfig;

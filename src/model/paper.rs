@@ -24,17 +24,17 @@ pub struct PaperConfig {
     pub ranking: Option<ComplexityRankedAttentionConfig>,
     /// The embedding tables.
     pub tables: TablesConfig,
-    /// The number of filters in each encoder (230).
+    /// The number of filters in each encoder. Default: 230.
     pub filters: usize,
-    /// The dropout rate before the classifier (0.5).
+    /// The dropout rate before the classifier. Default: 0.5.
     pub dropout: f32,
-    /// The encoders' activation (tanh; ReLU in the authors' code).
+    /// The encoders' activation. Default: tanh (ReLU in the authors' code).
     pub activation: Activation,
-    /// The activation of the attention's keys (tanh; none in the authors' code).
+    /// The activation of the attention's keys. Default: tanh (none in the authors' code).
     pub attention_activation: Activation,
-    /// TransE's loss (the softmax; a hinge in the authors' code).
+    /// TransE's loss. Default: the softmax (a hinge in the authors' code).
     pub kg_loss: KgLoss,
-    /// A class's weight in the loss is its number of training pairs to this power (0; −0.05 in the authors' code).
+    /// A class's weight in the loss is its number of training pairs to this power. Default: 0 (−0.05 in the authors' code).
     pub class_weight_power: f32,
 }
 

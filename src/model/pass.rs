@@ -6,7 +6,7 @@ use burn::module::{Param, ParamId};
 use burn::prelude::*;
 
 use crate::data::Seed;
-use crate::ops;
+use crate::ops::{self, pool::Origin};
 
 /// What a model needs to know of the step that it is in.
 #[derive(Debug)]
@@ -52,28 +52,36 @@ impl Pass {
     /// - table: `[table rows, width]`
     /// - output: `[rows.len(), width]`
     pub fn rows(&self, table: &Param<Tensor<2>>, rows: &[u32]) -> Tensor<2> {
+        self.rows_at(table, rows, None)
+    }
+
+    /// The same for rows that the device may already have, at `origin`.
+    pub(super) fn rows_at(&self, table: &Param<Tensor<2>>, rows: &[u32], origin: Option<&Origin>) -> Tensor<2> {
         let values = table.val();
         let learns = values.is_require_grad() && !rows.is_empty();
         match &self.lookups {
             Some(lookups) if learns => {
-                let leaf = ops::gather_rows(values.without_autodiff(), rows).autodiff().require_grad();
+                let leaf = ops::gather_rows(values.without_autodiff(), rows, origin).autodiff().require_grad();
                 let lookup = Lookup { table: table.id, rows: rows.into(), leaf: leaf.clone() };
                 lookups.lock().unwrap_or_else(PoisonError::into_inner).push(lookup);
                 leaf
             }
-            _ => ops::gather_rows(values, rows),
+            _ => ops::gather_rows(values, rows, origin),
         }
     }
 
     /// Dropout in training, and nothing otherwise. Each use in a model needs a `label` of its own.
     pub fn dropout(&self, input: Tensor<2>, rate: f32, label: &str) -> Tensor<2> {
-        match self.seed {
-            Some(seed) => ops::dropout(input, rate, seed.named(label)),
-            None => input,
-        }
+        ops::dropout(input, rate, self.seed.map(|seed| seed.named(label)))
     }
 
     pub(crate) fn into_lookups(self) -> Vec<Lookup> {
         self.lookups.map(|lookups| lookups.into_inner().unwrap_or_else(PoisonError::into_inner)).unwrap_or_default()
+    }
+}
+
+impl From<&Pass> for Option<Seed> {
+    fn from(pass: &Pass) -> Self {
+        pass.seed
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pass;
 use crate::Result;
-use crate::bag::{Batch, Facts, Featurizer, Needs};
+use crate::bag::{Batch, Facts, Featurizer, Needs, Tokenizer};
 use crate::data::Seed;
 use crate::graph::Graph;
 use crate::ops;
@@ -52,6 +52,11 @@ pub trait Architecture: Clone + Debug + Send + Sync + Serialize + DeserializeOwn
     fn featurizer(&self, _graph: &Graph, _relations: &[String]) -> Option<Box<dyn Featurizer>> {
         None
     }
+
+    /// What turns sentences into the model's tokens, if it does not take the built-in words and entities.
+    fn tokenizer(&self) -> Option<Box<dyn Tokenizer>> {
+        None
+    }
 }
 
 /// A vector for each distinct hop of a batch.
@@ -63,7 +68,14 @@ pub struct HopVectors {
     pub paths: Tensor<2>,
 }
 
-/// A model's verdict on a batch.
+impl HopVectors {
+    pub(super) fn none(batch: &Batch, device: &Device) -> Self {
+        let [sentences, paths] = [&batch.sentences, &batch.paths].map(|all| Tensor::zeros([all.hops.len(), 0], device));
+        Self { sentences, paths }
+    }
+}
+
+/// A batch's logits, with the attention behind them.
 #[derive(Clone, Debug)]
 pub struct Scores {
     /// `[bags, classes]`, as [`RelationModel::loss`] and [`RelationModel::probabilities`] read them.
@@ -74,15 +86,28 @@ pub struct Scores {
     pub path_weights: Tensor<2>,
 }
 
-/// A model in three steps: encode hops, score bags, take the loss.
+/// A model that scores bags. One that encodes sentences and paths implements [`encode`](Self::encode) and
+/// [`score`](Self::score). One that has no attention to show implements [`logits`](Self::logits) alone.
 ///
 /// By default the logits are those of a softmax, with NA as class 0.
 pub trait RelationModel: Module + Sync {
-    /// Encodes each distinct hop. A hop's vector must depend on that hop alone.
-    fn encode(&self, batch: &Batch, pass: &Pass) -> HopVectors;
+    /// Encodes each distinct hop. A hop's vector must depend on that hop alone. By default the vectors have no columns.
+    fn encode(&self, batch: &Batch, _pass: &Pass) -> HopVectors {
+        HopVectors::none(batch, &self.devices().pop().unwrap_or_default())
+    }
 
-    /// Scores each bag from its hops' vectors.
-    fn score(&self, batch: &Batch, hops: HopVectors, pass: &Pass) -> Scores;
+    /// Scores each bag from its hops' vectors. By default there is no attention, so the weights have no columns.
+    fn score(&self, batch: &Batch, hops: HopVectors, pass: &Pass) -> Scores {
+        assert!(hops.sentences.dims()[1] == 0, "a model that implements `encode` must implement `score`");
+        Scores { logits: self.logits(batch, pass), sentence_weights: hops.sentences, path_weights: hops.paths }
+    }
+
+    /// `[bags, classes]`, which is all that training and prediction ask for.
+    fn logits(&self, batch: &Batch, pass: &Pass) -> Tensor<2> {
+        let hops = self.encode(batch, pass);
+        assert!(hops.sentences.dims()[1] > 0, "a model must implement `logits`, or `encode` and `score`");
+        self.score(batch, hops, pass).logits
+    }
 
     /// The mean loss of a batch's logits against its labels.
     fn loss(&self, batch: &Batch, logits: Tensor<2>) -> Tensor<1> {

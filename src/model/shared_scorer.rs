@@ -21,7 +21,7 @@ pub struct SharedScorerConfig {
     pub relations: usize,
     /// The width of the vector that describes the pair.
     pub context_width: usize,
-    /// The width of its hidden layer (32).
+    /// The width of its hidden layer. Default: 32.
     pub width: usize,
 }
 

@@ -17,11 +17,11 @@ pub(super) const DEVIATION: f32 = 0.1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TablesConfig {
-    /// The width of a word's or an entity's vector (50).
+    /// The width of a word's or an entity's vector. Default: 50.
     pub width: usize,
-    /// The width of a position's vector (5).
+    /// The width of a position's vector. Default: 5.
     pub position_width: usize,
-    /// Whether the knowledge graph's encoder has entity vectors apart from the text encoder's (no).
+    /// Whether the knowledge graph's encoder has entity vectors apart from the text encoder's. Default: false.
     pub separate_entities: bool,
 }
 

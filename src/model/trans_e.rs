@@ -35,9 +35,9 @@ pub struct TransEConfig {
     pub relations: usize,
     /// The width of entity and relation vectors.
     pub width: usize,
-    /// The constant `b` of equation 1 (0). It cancels in the softmax.
+    /// The constant `b` of equation 1. It cancels in the softmax. Default: 0.
     pub bias: f32,
-    /// The loss (the softmax).
+    /// The loss. Default: the softmax.
     pub loss: KgLoss,
 }
 
@@ -60,6 +60,15 @@ impl TransEConfig {
 }
 
 /// Scores a fact by how near `tail − head` lies to its relation's vector (Bordes et al., 2013).
+///
+/// ```
+/// # use ugre::{burn::prelude::*, data::Seed, model::*};
+/// # let device = ugre::device("cpu").unwrap();
+/// let kg = TransEConfig::new(7, 50).init(Seed(0), &device);
+/// let (heads, tails) = (Tensor::zeros([3, 50], &device), Tensor::ones([3, 50], &device));
+/// assert_eq!(kg.forward(tails.clone() - heads.clone()).dims(), [3, 7]);
+/// assert_eq!(kg.loss_of(heads, &[0, 6, 2], tails).dims(), [1]);
+/// ```
 #[derive(Module, Debug)]
 pub struct TransE {
     /// `[relations, width]`.
@@ -90,16 +99,24 @@ impl TransE {
 
     /// The mean loss on `facts`, of which there is at least one.
     pub fn loss(&self, tables: &Tables, facts: &Facts, pass: &Pass) -> Tensor<1> {
-        let latent = self.latent(tables, &facts.heads, &facts.tails, pass);
+        let [tails, heads] = [&facts.tails, &facts.heads].map(|rows| tables.entities(rows, pass));
+        self.loss_of(heads, &facts.relations, tails)
+    }
+
+    /// The same from the vectors of the facts' entities, and each fact's relation.
+    ///
+    /// # Shapes
+    /// - heads, tails: `[facts, width]`
+    pub fn loss_of(&self, heads: Tensor<2>, relations: &[u32], tails: Tensor<2>) -> Tensor<1> {
+        let latent = tails.clone() - heads.clone();
         let KgLoss::Hinge { margin } = self.loss else {
-            return ops::cross_entropy(ops::distances(latent, self.relations.val()), -1.0, &facts.relations).mean();
+            return ops::cross_entropy(ops::distances(latent, self.relations.val()), -1.0, relations).mean();
         };
         // Facts come in random order, so the next one's head or tail is a random entity.
-        let corrupt = |rows: &[u32], parity: usize| -> Vec<u32> {
-            (0..rows.len()).map(|at| rows[(at + usize::from(at % 2 == parity)) % rows.len()]).collect()
-        };
-        let wrong = self.latent(tables, &corrupt(&facts.heads, 0), &corrupt(&facts.tails, 1), pass);
-        let relations = pass.rows(&self.relations, &facts.relations);
+        let (count, pick) = (relations.len() as u32, |vectors, rows: &[u32]| ops::gather_rows(vectors, rows, None));
+        let corrupt = |parity: u32| Vec::from_iter((0..count).map(|at| (at + u32::from(at % 2 == parity)) % count));
+        let wrong = pick(tails, &corrupt(1)) - pick(heads, &corrupt(0));
+        let relations = pick(self.relations.val(), relations);
         let distance = |latent: Tensor<2>| (latent - relations.clone()).abs().sum_dim(1);
         relu(distance(latent) - distance(wrong) + margin).mean()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use burn::prelude::*;
 
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 use super::plain::{indices, matrix, plain_maxima, plain_sums};
 
 /// Items in consecutive bags, and the groups within each bag that attention runs over.
@@ -88,6 +88,8 @@ pub fn weighted_sums(values: Tensor<2>, weights: Tensor<2>, groups: &Groups) -> 
 pub(super) struct AttentionWeights(pub Groups);
 
 impl Operation<2> for AttentionWeights {
+    const KERNELS: &[Launcher<Self, 2>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [keys, queries]: [[usize; 2]; 2]) -> [usize; 2] {
         assert!(
             keys[0] == self.0.members.len() && queries == [self.0.bags(), keys[1]],
@@ -115,6 +117,8 @@ impl Operation<2> for AttentionWeights {
 pub(super) struct WeightedSums(pub Groups);
 
 impl Operation<2> for WeightedSums {
+    const KERNELS: &[Launcher<Self, 2>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [values, weights]: [[usize; 2]; 2]) -> [usize; 2] {
         assert!(values[0] == self.0.members.len() && weights[0] == values[0], "values {values:?}, weights {weights:?}");
         [self.0.bags(), weights[1] * values[1]]

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 use super::plain::{indices, plain_maxima};
-use crate::bag::Sequences;
+use super::sequences::Sequences;
 
 /// Which places a maximum runs over.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +71,8 @@ pub(super) fn position_row(distance: isize, rows: usize) -> usize {
 }
 
 impl Operation<4> for ConvMax {
+    const KERNELS: &[Launcher<Self, 4>] = &[on_cpu, on_gpu];
+
     fn shape(&self, inputs @ [words, from_start, from_end, weight]: [[usize; 2]; 4]) -> [usize; 2] {
         let (window, width) = (window(inputs), words[1] + from_start[1] + from_end[1]);
         assert!(window % 2 == 1 && window * width == weight[0], "a weight of {weight:?} for inputs of width {width}");

@@ -1,11 +1,12 @@
-//! The losses of a softmax and of sigmoids.
+//! The losses of a softmax and of sigmoids. Their kernels take one launch where Burn's operations take several; the
+//! bench `stock` times the two.
 
 use std::sync::Arc;
 
 use burn::prelude::*;
 use burn::tensor::activation::{log_sigmoid, log_softmax};
 
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 use super::plain::{indices, matrix};
 use crate::data::{Ragged, all_below};
 
@@ -34,6 +35,8 @@ pub(super) struct CrossEntropy {
 }
 
 impl Operation<1> for CrossEntropy {
+    const KERNELS: &[Launcher<Self, 1>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [[rows, width]]: [[usize; 2]; 1]) -> [usize; 2] {
         assert!(rows == self.classes.len() && all_below(&self.classes, width), "a class for each row");
         [rows, 1]
@@ -61,6 +64,8 @@ impl LogLoss {
 }
 
 impl Operation<1> for LogLoss {
+    const KERNELS: &[Launcher<Self, 1>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [[rows, width]]: [[usize; 2]; 1]) -> [usize; 2] {
         assert!(rows == self.labels.len() && all_below(self.labels.values(), width), "labels for each row");
         [rows, 1]

@@ -2,7 +2,7 @@
 
 use burn::prelude::*;
 
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 
 /// Added under the root, which keeps the gradient finite where two vectors meet.
 pub(super) const EPSILON: f32 = 1e-12;
@@ -21,6 +21,8 @@ pub fn distances(points: Tensor<2>, centres: Tensor<2>) -> Tensor<2> {
 pub(super) struct Distances;
 
 impl Operation<2> for Distances {
+    const KERNELS: &[Launcher<Self, 2>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [points, centres]: [[usize; 2]; 2]) -> [usize; 2] {
         assert_eq!(points[1], centres[1], "the widths of points and centres");
         [points[0], centres[0]]

@@ -2,16 +2,14 @@
 
 use burn::prelude::*;
 
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 use super::plain::matrix;
 use crate::data::Seed;
 
 /// Zeroes each element with probability `rate`, and scales the rest to keep the mean. Which are
-/// zeroed depends only on the seed and the element's index, on every backend.
-pub fn dropout(input: Tensor<2>, rate: f32, seed: Seed) -> Tensor<2> {
-    if rate <= 0.0 {
-        return input;
-    }
+/// zeroed depends only on the seed and the element's index, on every backend. With no seed, none is.
+pub fn dropout(input: Tensor<2>, rate: f32, seed: impl Into<Option<Seed>>) -> Tensor<2> {
+    let Some(seed) = seed.into().filter(|_| rate > 0.0) else { return input };
     let threshold = (f64::from(rate) * f64::from(u32::MAX)) as u32;
     apply(Dropout { seed: seed.0 as u32, threshold, scale: 1.0 / (1.0 - rate) }, [input])
 }
@@ -35,6 +33,8 @@ impl Dropout {
 }
 
 impl Operation<1> for Dropout {
+    const KERNELS: &[Launcher<Self, 1>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [input]: [[usize; 2]; 1]) -> [usize; 2] {
         input
     }

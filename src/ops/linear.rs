@@ -3,7 +3,7 @@
 use burn::prelude::*;
 
 use super::Activation;
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 
 /// `activation(input · weight + bias)`. On the CPU, a row's result does not depend on the other rows, to the last bit.
 ///
@@ -22,6 +22,8 @@ pub(super) struct Linear {
 }
 
 impl Operation<3> for Linear {
+    const KERNELS: &[Launcher<Self, 3>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [input, weight, bias]: [[usize; 2]; 3]) -> [usize; 2] {
         assert!(input[1] == weight[0] && bias == [1, weight[1]], "{input:?} times {weight:?} plus {bias:?}");
         [input[0], weight[1]]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use burn::prelude::*;
 
 use super::Activation;
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 use super::plain::{indices, plain_maxima};
 use crate::data::Ragged;
 
@@ -44,6 +44,8 @@ impl MaxOverHops {
 }
 
 impl Operation<2> for MaxOverHops {
+    const KERNELS: &[Launcher<Self, 2>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [hops, places]: [[usize; 2]; 2]) -> [usize; 2] {
         assert_eq!(hops[1], places[1], "the widths of hops and places");
         assert!(self.items.iter().all(|item| !item.is_empty()), "an item has no hop");

@@ -1,7 +1,7 @@
 //! Fused tensor operations over ragged data.
 //!
-//! Each has a definition in plain Burn operations, which runs on any backend, and two kernels with
-//! their own backward passes, chosen by the device: one serves flex and ndarray, the other wgpu. The
+//! Each has a definition in plain Burn operations, which runs on any backend, and may have kernels with
+//! their own backward passes, chosen by the device: one serves flex and ndarray, another wgpu. The
 //! CPU kernels pick SIMD instructions at run time and split their work by the data alone, so the
 //! number of threads never changes a result.
 
@@ -12,7 +12,7 @@ mod autodiff;
 mod conv_max;
 #[cfg_attr(
     not(any(feature = "flex", feature = "ndarray")),
-    allow(dead_code, unused_imports, reason = "no backend calls the kernels")
+    allow(unused, unreachable_code, reason = "no backend calls the kernels")
 )]
 mod cpu;
 mod cross_entropy;
@@ -20,12 +20,17 @@ mod distances;
 mod dropout;
 #[cfg(feature = "wgpu")]
 mod gpu;
+mod gradient;
 mod linear;
 mod max_over_hops;
-#[cfg_attr(not(any(feature = "flex", feature = "ndarray")), allow(unused, reason = "no backend has CPU kernels"))]
 mod operation;
 mod plain;
+#[cfg_attr(not(feature = "wgpu"), allow(dead_code, reason = "only the GPU kernels read a pool"))]
+pub(crate) mod pool;
+#[cfg_attr(not(any(feature = "flex", feature = "ndarray")), allow(unused, reason = "no backend has CPU kernels"))]
+mod route;
 mod rows;
+mod sequences;
 mod sparse_sums;
 #[cfg(test)]
 mod tests;
@@ -34,11 +39,14 @@ pub use activation::Activation;
 pub use attention::{Groups, attention_weights, weighted_sums};
 pub use conv_max::{Pooling, conv_max};
 pub use cross_entropy::{cross_entropy, log_loss};
-pub use distances::distances;
+pub(crate) use distances::distances;
 pub use dropout::dropout;
-pub use linear::linear;
-pub use max_over_hops::max_over_hops;
-pub use operation::plainly;
+pub(crate) use gradient::{Gradient, Rule};
+pub(crate) use linear::linear;
+pub(crate) use max_over_hops::max_over_hops;
 pub(crate) use plain::{floats, matrix};
-pub(crate) use rows::{Gradient, Rule, gather_rows, update};
-pub use sparse_sums::sparse_sums;
+pub use route::plainly;
+pub(crate) use rows::{gather_rows, update};
+pub use sequences::Sequences;
+pub use sparse_sums::SparseRows;
+pub(crate) use sparse_sums::sparse_sums;

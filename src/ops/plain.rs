@@ -7,6 +7,12 @@ pub(crate) fn matrix(values: Vec<f32>, shape: [usize; 2], device: &Device) -> Te
     Tensor::from_data(TensorData::new(values, shape), device)
 }
 
+/// Copies `words` to `device` as one row, bit for bit. Burn knows them as floats, and only a kernel reads them.
+pub(super) fn upload_words(words: Vec<u32>, device: &Device) -> Tensor<2> {
+    let shape = [1, words.len()];
+    matrix(bytemuck::cast_vec(words), shape, device)
+}
+
 /// A tensor's values, row-major.
 pub(crate) fn floats<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     if tensor.shape().num_elements() == 0 {

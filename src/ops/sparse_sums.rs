@@ -1,12 +1,42 @@
 //! A sparse matrix times a dense one.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use burn::prelude::*;
 
-use super::operation::{Operation, apply};
+use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 use super::plain::{indices, matrix, plain_sums};
-use crate::bag::SparseRows;
+use super::pool::Origin;
+use crate::data::{Feature, Ragged};
+
+/// A sparse matrix, as each row's entries.
+#[derive(Clone, Debug, Default)]
+pub struct SparseRows {
+    pub(crate) entries: Ragged<Feature>,
+    pub(crate) origin: Option<Origin>,
+}
+
+impl Deref for SparseRows {
+    type Target = Ragged<Feature>;
+
+    #[inline]
+    fn deref(&self) -> &Ragged<Feature> {
+        &self.entries
+    }
+}
+
+impl From<Ragged<Feature>> for SparseRows {
+    fn from(entries: Ragged<Feature>) -> Self {
+        Self { entries, origin: None }
+    }
+}
+
+impl<Row: IntoIterator<Item = Feature>> FromIterator<Row> for SparseRows {
+    fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
+        Ragged::from_iter(rows).into()
+    }
+}
 
 /// For each row of `features`, the sum of each feature's value times the row of `vectors` that its key names.
 ///
@@ -24,6 +54,8 @@ pub fn sparse_sums(vectors: Tensor<2>, features: &Arc<SparseRows>) -> Tensor<2> 
 pub(super) struct SparseSums(pub Arc<SparseRows>);
 
 impl Operation<1> for SparseSums {
+    const KERNELS: &[Launcher<Self, 1>] = &[on_cpu, on_gpu];
+
     fn shape(&self, [vectors]: [[usize; 2]; 1]) -> [usize; 2] {
         [self.0.len(), vectors[1]]
     }

@@ -6,10 +6,9 @@ use burn::prelude::*;
 use pulp::Arch;
 use rand::RngExt;
 
-use super::operation::Route;
+use super::route::Route;
 use super::*;
-use crate::bag::{Feature, Sequences};
-use crate::data::{Ragged, Seed};
+use crate::data::{Feature, Ragged, Seed};
 
 pub(super) const ACTIVATIONS: [Activation; 3] = [Activation::Tanh, Activation::Relu, Activation::Identity];
 
@@ -252,8 +251,8 @@ fn sparse_sums_match_with_empty_rows_and_repeated_keys() {
 fn gathered_rows_are_the_tables_rows() {
     for device in devices() {
         let table = matrix(vec![0.0, 1.0, 2.0, 3.0, 4.0, 5.0], [3, 2], &device);
-        assert_eq!(floats(gather_rows(table.clone(), &[2, 0, 2])), [4.0, 5.0, 0.0, 1.0, 4.0, 5.0]);
-        assert_eq!(gather_rows(table, &[]).dims(), [0, 2]);
+        assert_eq!(floats(gather_rows(table.clone(), &[2, 0, 2], None)), [4.0, 5.0, 0.0, 1.0, 4.0, 5.0]);
+        assert_eq!(gather_rows(table, &[], None).dims(), [0, 2]);
     }
 }
 

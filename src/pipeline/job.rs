@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use burn::prelude::*;
 
 use super::Recipe;
+use crate::Extractor;
 use crate::bag::Dataset;
 use crate::data::{Decision, Sink, Verdict, builders};
 use crate::formats::{IdRules, Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
 use crate::graph::{Graph, GraphBuilder};
-use crate::store::{Extractor, Lock, Manifest};
+use crate::store::{Lock, Manifest};
 use crate::train::{Event, Observer, fingerprint};
 use crate::{Error, Result};
 
@@ -32,7 +33,7 @@ impl Existing {
         match self {
             Self::Refuse if unfinished && !finished => Err(Error::store(
                 folder,
-                "holds an unfinished run; pass --resume to continue it, or --overwrite to start again",
+                "holds an unfinished run; use `resume` to continue it, or `overwrite` to start again",
             )),
             Self::Resume if unfinished || finished => Ok(!unfinished),
             Self::Refuse | Self::Resume => Manifest::require_vacant(folder).map(|()| false),
@@ -140,14 +141,12 @@ impl Job {
     /// Trains, keeping a checkpoint in `folder` after each epoch, and saves the model there.
     pub fn run(&self, folder: impl AsRef<Path>, device: &Device, observer: &mut dyn Observer) -> Result<Extractor> {
         let folder = folder.as_ref();
-        let curriculum = self.recipe.curriculum().with_checkpoints(Some(folder.into()));
         self.recipe.check(device)?;
-        curriculum.check()?;
-        self.recipe.search().check()?;
         self.existing.has_finished(folder)?;
-        let dataset = self.dataset(observer)?;
+        let mut dataset = self.dataset(observer)?;
         dataset.check()?;
-        let architecture = self.recipe.architecture_for(&dataset);
+        let (architecture, curriculum) = self.recipe.resolve(&mut dataset);
+        let curriculum = curriculum.with_checkpoints(Some(folder.into()));
         let _lock = Lock::new(folder)?;
         // Asked again, since another run may have come and gone during the reading.
         if self.existing.has_finished(folder)? {
@@ -158,8 +157,8 @@ impl Job {
         if self.existing == Existing::Overwrite {
             Manifest::Checkpoint.remove(folder)?;
         }
-        let mut extractor = curriculum.train(&architecture, &dataset, device, observer)?;
-        extractor.parts.description.id_rules = IdRules::of(&self.inputs);
+        let extractor =
+            curriculum.train(&architecture, &dataset, device, observer)?.with_id_rules(IdRules::of(&self.inputs));
         extractor.overwrite(folder)?;
         Ok(extractor)
     }

@@ -11,8 +11,8 @@ use crate::model::{
     Architecture, BestConfig, Blueprint, Builtin, ComplexityRankedAttentionConfig, KgLoss, PaperConfig, TablesConfig,
 };
 use crate::ops::Activation;
-use crate::train::{Curriculum, Optimizer, Rates};
-use crate::{Error, Result};
+use crate::train::{Curriculum, Observer, Optimizer, Rates};
+use crate::{Error, Extractor, Result};
 
 /// A variant and a preset, with any settings that replace theirs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -92,17 +92,35 @@ impl Recipe {
         with_seed: seed: Seed,
     }
 
+    /// Trains on `dataset`, with this recipe's search for paths in place of the dataset's.
+    pub fn train(&self, mut dataset: Dataset, device: &Device, observer: &mut dyn Observer) -> Result<Extractor> {
+        self.check(device)?;
+        let (architecture, curriculum) = self.resolve(&mut dataset);
+        curriculum.train(&architecture, &dataset, device, observer)
+    }
+
+    /// All that a run on `dataset` is configured by. The dataset gets the search for paths, and gives the width of
+    /// its word vectors unless another is set.
+    pub(super) fn resolve(&self, dataset: &mut Dataset) -> (Builtin, Curriculum) {
+        let width = self.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
+        dataset.search = self.search();
+        (self.clone().with_width(width).architecture(), self.curriculum())
+    }
+
     /// Refuses settings that are out of range, or that the variant would ignore.
     pub(super) fn check(&self, device: &Device) -> Result<()> {
-        if self.variant == Variant::Best && (self.preset.is_some() || !self.departures.is_empty()) {
-            return Err(Error::Config("presets and departures are for the paper's variants; name one, such as --variant sent+ug+ranking+pretrain".into()));
+        let variant = self.variant;
+        if variant == Variant::Best && (self.preset.is_some() || !self.departures.is_empty()) {
+            let cause = "presets and departures are for the paper's variants; name one, such as `variant` sent+ug+ranking+pretrain";
+            return Err(Error::Config(cause.into()));
         }
-        if self.pretrain_epochs.is_some() && !matches!(self.variant, Variant::Pretrain | Variant::RankingPretrain) {
+        if self.pretrain_epochs.is_some() && !matches!(variant, Variant::Pretrain | Variant::RankingPretrain) {
             return Err(Error::Config(format!(
-                "--pretrain-epochs is for a variant that pretrains, which {} does not",
-                self.variant
+                "`pretrain_epochs` is for a variant that pretrains, which {variant} does not"
             )));
         }
+        self.curriculum().check()?;
+        self.search().check()?;
         // Weights are drawn at first use, so this only checks the settings.
         self.architecture().init(&Blueprint::default(), self.seed, device).map(drop)
     }
@@ -158,12 +176,6 @@ impl Recipe {
         })
     }
 
-    /// The model's settings, with the width of `dataset`'s word vectors unless another is set.
-    pub(super) fn architecture_for(&self, dataset: &Dataset) -> Builtin {
-        let width = self.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
-        self.clone().with_width(width).architecture()
-    }
-
     /// How the model is trained.
     pub fn curriculum(&self) -> Curriculum {
         let epochs = self.epochs.or(self.of_preset(50, 100)).unwrap_or(20);
@@ -173,15 +185,13 @@ impl Recipe {
                 Curriculum::interleaved(pretraining, epochs)
             }
             Variant::Pretrain | Variant::RankingPretrain => Curriculum::pretrained(pretraining, epochs),
-            Variant::Best => Curriculum {
-                rates: Some(Rates::uniform(3e-3).with_tables(1e-2)),
-                anneal: true,
-                batch: 128,
-                min_steps: if self.batch.is_some() { 1 } else { 80 },
-                members: 5,
-                calibrate: true,
-                ..Curriculum::plain(self.epochs.unwrap_or(12))
-            },
+            Variant::Best => Curriculum::plain(self.epochs.unwrap_or(12))
+                .with_rates(Some(Rates::uniform(3e-3).with_tables(1e-2)))
+                .with_anneal(true)
+                .with_batch(128)
+                .with_min_steps(if self.batch.is_some() { 1 } else { 80 })
+                .with_members(5)
+                .with_calibrate(true),
             _ => Curriculum::plain(epochs),
         };
         let optimizer = self.optimizer.or(self.preset.map(|_| Optimizer::Sgd)).unwrap_or(usual.optimizer);
@@ -191,14 +201,11 @@ impl Recipe {
             .or(usual.rates.filter(|_| optimizer == usual.optimizer))
             .unwrap_or(optimizer.rates());
         let dense = self.learning_rate.unwrap_or(rates.dense);
-        Curriculum {
-            optimizer,
-            rates: Some(Rates { dense, tables: rates.tables * (dense / rates.dense), ..rates }),
-            batch: self.batch.or(self.of_preset(160, 50)).unwrap_or(usual.batch),
-            patience: usual.patience.filter(|_| self.preset.is_none()),
-            members: self.members.unwrap_or(usual.members),
-            seed: self.seed,
-            ..usual
-        }
+        let (batch, members) =
+            (self.batch.or(self.of_preset(160, 50)).unwrap_or(usual.batch), self.members.unwrap_or(usual.members));
+        let patience = usual.patience.filter(|_| self.preset.is_none());
+        let rates = Rates { dense, tables: rates.tables * (dense / rates.dense), ..rates };
+        let usual = usual.with_optimizer(optimizer).with_rates(Some(rates)).with_batch(batch);
+        usual.with_patience(patience).with_members(members).with_seed(self.seed)
     }
 }

@@ -18,10 +18,15 @@ use super::blob::{Blob, Opened, checksum, checksum_of, map};
 use crate::{Error, Result};
 
 /// The version of the model folder's format.
-pub const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 
 /// A hash, which begins with `#`, or a value for each piece of data and each setting that a training run depends on.
 pub(crate) type Fingerprint = BTreeMap<String, String>;
+
+/// Whether a file of this name, in a model's folder, is a part of the model.
+pub fn is_model_file(name: &str) -> bool {
+    Path::new(name) == Manifest::Model.path(Path::new("")) || Manifest::Model.owns(name)
+}
 
 /// The two sets of files that a model folder can hold.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +70,7 @@ impl Manifest {
             return Ok(());
         }
         if Self::Model.exists(folder) {
-            return Err(Error::store(folder, "already holds a model; choose another folder, or pass --overwrite"));
+            return Err(Error::store(folder, "already holds a model; choose another folder, or use `overwrite`"));
         }
         for entry in std::fs::read_dir(folder).map_err(Error::io(folder))? {
             let entry = entry.map_err(Error::io(folder))?;
@@ -76,7 +81,7 @@ impl Manifest {
             {
                 return Err(Error::store(
                     folder,
-                    format!("is not empty (it holds {name:?}); choose another folder, or pass --overwrite"),
+                    format!("is not empty (it holds {name:?}); choose another folder, or use `overwrite`"),
                 ));
             }
         }
@@ -123,12 +128,12 @@ impl Manifest {
         Ok(())
     }
 
-    /// Reads the manifest.
-    pub fn read<T: DeserializeOwned>(self, folder: &Path) -> Result<T> {
+    /// Reads the manifest, and the version of its format.
+    pub fn read<T: DeserializeOwned>(self, folder: &Path) -> Result<(T, u64)> {
         let path = self.path(folder);
         if !path.exists() {
             let hint = if Self::Checkpoint.exists(folder) {
-                "; its training is unfinished, and --resume continues it"
+                "; its training is unfinished, and `resume` continues it"
             } else {
                 ""
             };
@@ -140,21 +145,21 @@ impl Manifest {
         let text = std::fs::read(&path).map_err(Error::io(&path))?;
         let mut manifest: BTreeMap<String, Value> =
             serde_json::from_slice(&text).map_err(|cause| damaged(&path, &cause))?;
-        match manifest.get("format").and_then(Value::as_u64) {
-            Some(FORMAT) => {}
-            Some(newer @ FORMAT..) => {
+        let format = match manifest.get("format").and_then(Value::as_u64) {
+            Some(format @ 1..=FORMAT) => format,
+            Some(newer @ 1..) => {
                 return Err(Error::store(
                     &path,
                     format!("has format {newer}, and this version of ugre reads up to {FORMAT}; upgrade ugre"),
                 ));
             }
             _ => return Err(damaged(&path, &"it has no format version")),
-        }
+        };
         let mut body = manifest.remove("body").unwrap_or_default();
         if manifest.get("checksum").and_then(Value::as_str) != Some(&body_checksum(&mut body)) {
             return Err(damaged(&path, &"its checksum does not match"));
         }
-        serde_json::from_value(body).map_err(|cause| {
+        serde_json::from_value(body).map(|content| (content, format)).map_err(|cause| {
             Error::store(&path, format!("describes another kind of model than the one asked for ({cause})"))
         })
     }
@@ -178,7 +183,7 @@ impl Manifest {
         struct Stamped {
             fingerprint: Fingerprint,
         }
-        let Stamped { fingerprint: then } = self.read(folder)?;
+        let (Stamped { fingerprint: then }, _) = self.read(folder)?;
         let keys: BTreeSet<&String> =
             then.keys().chain(now.keys()).filter(|&key| then.get(key) != now.get(key)).collect();
         let change = |key: &String| match (then.get(key), now.get(key)) {

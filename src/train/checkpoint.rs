@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use burn::prelude::*;
+use burn::tensor::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::Curriculum;
-use super::optimizer::{Moments, flat};
-use crate::store::{Fingerprint, Manifest, Weights};
+use super::update::{Memory, flat};
+use crate::data::Array;
+use crate::store::{Blob, Fingerprint, Manifest, Shared, Weights};
 use crate::{Error, Result};
 
 /// Where a member's training stands.
@@ -53,7 +55,7 @@ pub(super) struct State<M> {
     pub model: M,
     /// The model at its best validation epoch.
     pub best: Option<Kept<M>>,
-    pub moments: Moments,
+    pub memory: Memory,
     pub position: Position,
 }
 
@@ -66,11 +68,13 @@ struct Content {
     model: String,
     best: Option<String>,
     moments: String,
+    /// The state of one of Burn's optimisers.
+    dense: Option<String>,
 }
 
 impl<M: Module> State<M> {
-    pub fn new(finished: Vec<Kept<M>>, model: M) -> Self {
-        Self { finished, model, best: None, moments: Moments::new(), position: Position::default() }
+    pub fn new(finished: Vec<Kept<M>>, model: M, curriculum: &Curriculum) -> Self {
+        Self { finished, model, best: None, memory: Memory::new(curriculum), position: Position::default() }
     }
 
     /// Returns whether every weight is a number and, if so, writes a checkpoint where there is a folder.
@@ -81,7 +85,7 @@ impl<M: Module> State<M> {
         let Some(folder) = folder.filter(|_| sound) else { return Ok(sound) };
         let put = |role, weights: &Weights| Manifest::Checkpoint.put(folder, role, weights.blob());
         let mut moments = Weights::default();
-        for (name, [mean, square]) in &self.moments {
+        for (name, [mean, square]) in &self.memory.moments {
             moments.insert(format!("mean{name}"), mean.clone());
             moments.insert(format!("square{name}"), square.clone());
         }
@@ -94,7 +98,12 @@ impl<M: Module> State<M> {
             Ok(member.file.insert(file).clone())
         };
         let finished = self.finished.iter_mut().map(file).collect::<Result<_>>()?;
+        let dense = self.memory.dense.as_ref().map(|optimizer| {
+            let bytes = Array::from(optimizer.into_bytes().map_err(|cause| Error::store(folder, cause))?.to_vec());
+            Manifest::Checkpoint.put(folder, "optimizer", Blob::default().with_columns("state", &bytes))
+        });
         let content = Content {
+            dense: dense.transpose()?,
             fingerprint: fingerprint.clone(),
             position: self.position.clone(),
             finished,
@@ -102,8 +111,13 @@ impl<M: Module> State<M> {
             best,
             moments,
         };
-        let files: Vec<&String> =
-            content.finished.iter().chain(&content.best).chain([&content.model, &content.moments]).collect();
+        let files: Vec<&String> = content
+            .finished
+            .iter()
+            .chain(&content.best)
+            .chain(&content.dense)
+            .chain([&content.model, &content.moments])
+            .collect();
         Manifest::Checkpoint.commit(folder, &content, &files).map(|()| true)
     }
 
@@ -111,17 +125,21 @@ impl<M: Module> State<M> {
     pub fn load(
         folder: &Path,
         curriculum: &Curriculum,
-        fresh: impl Fn() -> Result<M>,
+        mut fresh: impl FnMut() -> Result<M>,
         device: &Device,
     ) -> Result<Self> {
-        let content: Content = Manifest::Checkpoint.read(folder)?;
+        let (content, format): (Content, _) = Manifest::Checkpoint.read(folder)?;
         if content.finished.len() >= curriculum.members || !content.position.lies_in(curriculum) {
             return Err(Manifest::Checkpoint.damaged(folder, &"it stands outside the curriculum"));
         }
-        let read = |file: &str| Weights::read(&Manifest::Checkpoint.open(folder, file)?);
-        let model =
-            |file: &str| read(file)?.fill("model", fresh()?).map_err(|cause| Error::store(&folder.join(file), cause));
-        let kept = |file: String| Ok(Kept { model: model(&file)?.valid(), file: Some(file) });
+        let read = |file: &str| Weights::read(&Manifest::Checkpoint.open(folder, file)?, format);
+        let mut model = |file: &str| {
+            read(file)?
+                .fill("model", fresh()?, &mut Shared::default())
+                .map_err(|cause| Error::store(&folder.join(file), cause))
+        };
+        let current = model(&content.model)?;
+        let mut kept = |file: String| Ok(Kept { model: model(&file)?.valid(), file: Some(file) });
         let (moments, weights) = (read(&content.moments)?, read(&content.model)?);
         let both = |name: &str| {
             let shape = weights.shape(&format!("model{name}"))?;
@@ -130,10 +148,17 @@ impl<M: Module> State<M> {
             Some((name.into(), [moment("mean")?, moment("square")?]))
         };
         let misfit = || Error::store(&folder.join(&content.moments), "holds moments that do not fit the weights");
+        let dense = Memory::new(curriculum).dense.zip(content.dense).map(|(optimizer, file)| {
+            let bytes: Array<u8> = Manifest::Checkpoint.open(folder, &file)?.columns("state")?;
+            optimizer
+                .from_bytes(Bytes::from_bytes_vec(bytes.to_vec()))
+                .map_err(|cause| Error::store(&folder.join(file), cause))
+        });
+        let moments = moments.names_after("mean").map(both).collect::<Option<_>>().ok_or_else(misfit)?;
         Ok(Self {
-            moments: moments.names_after("mean").map(both).collect::<Option<_>>().ok_or_else(misfit)?,
-            finished: content.finished.into_iter().map(kept).collect::<Result<_>>()?,
-            model: model(&content.model)?,
+            memory: Memory { moments, dense: dense.transpose()? },
+            finished: content.finished.into_iter().map(&mut kept).collect::<Result<_>>()?,
+            model: current,
             best: content.best.map(kept).transpose()?,
             position: content.position,
         })

@@ -2,36 +2,14 @@
 
 use std::path::PathBuf;
 
-use burn::prelude::*;
+use burn::lr_scheduler::DynLrScheduler;
+use burn::optim::ModuleOptimizer;
 use serde::Serialize;
 
-use super::{Observer, Optimizer, run};
-use crate::bag::Dataset;
+use super::optimizer::Labelled;
+use super::{Optimizer, Rates};
 use crate::data::{PathKind, Seed, builders, limits};
-use crate::model::Architecture;
-use crate::store::Extractor;
 use crate::{Error, Result};
-
-/// Learning rates.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Rates {
-    /// For parameters that every step updates.
-    pub dense: f32,
-    /// For the rows of tables.
-    pub tables: f32,
-    /// The weight of the knowledge graph's loss. Under SGD, its learning rate is this times the others.
-    pub kg_weight: f32,
-}
-
-impl Rates {
-    /// One rate for everything.
-    pub fn uniform(rate: f32) -> Self {
-        Self { dense: rate, tables: rate, kg_weight: 1.0 }
-    }
-
-    builders! { with_tables: tables: f32, with_kg_weight: kg_weight: f32 }
-}
 
 /// Some epochs on some kinds of path.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -45,7 +23,7 @@ pub struct Stage {
     pub epochs: usize,
     /// Its learning rates; `None` for the curriculum's.
     pub rates: Option<Rates>,
-    /// Whether paths are ranked by complexity, for a model that does so (yes). If not, its ranked groups are empty.
+    /// Whether paths are ranked by complexity, for a model that does so. If not, its ranked groups are empty. Default: true.
     pub ranked: bool,
 }
 
@@ -67,29 +45,36 @@ impl Stage {
 pub struct Curriculum {
     /// The stages, in order. Only the last is validated.
     pub stages: Vec<Stage>,
-    /// The optimiser (Adam).
+    /// The optimiser. Default: Adam.
     pub optimizer: Optimizer,
     /// The learning rates; `None` for the optimiser's own.
     pub rates: Option<Rates>,
-    /// The share of each weight that a step removes, as a multiple of its learning rate (0).
+    /// The share of each weight that a step removes, as a multiple of its learning rate. Default: 0.
     pub weight_decay: f32,
-    /// Whether the rates fall in a line to zero over the last stage's epochs (no).
+    /// Whether the rates fall in a line to zero over the last stage's epochs. Default: false.
     pub anneal: bool,
-    /// Bags in a step (160).
+    /// The steps over which the rates rise in a line from zero. Default: 0.
+    pub warmup: usize,
+    /// The largest norm of all gradients together; a larger one is scaled down to it. Default: none.
+    pub clip: Option<f32>,
+    /// Bags in a step. Default: 160.
     pub batch: usize,
-    /// The batch shrinks, down to 16, so that an epoch of a small dataset still has this many steps (1).
+    /// The batch shrinks, down to 16, so that an epoch of a small dataset still has this many steps. Default: 1.
     pub min_steps: usize,
-    /// Keeps the best validation epoch, and stops after this many with no gain (3). `None` runs every epoch and keeps the last.
+    /// Keeps the best validation epoch, and stops after this many with no gain. `None` runs every epoch and keeps the last. Default: 3.
     pub patience: Option<usize>,
-    /// Models to train and average (1). With more than one, each holds out a fold of the pairs.
+    /// Models to train and average. With more than one, each holds out a fold of the pairs. Default: 1.
     pub members: usize,
-    /// Whether scores are calibrated on the validation pairs (no).
+    /// Whether scores are calibrated on the validation pairs. Default: false.
     pub calibrate: bool,
     /// The source of all randomness: weights, paths, order and dropout.
     pub seed: Seed,
     /// A folder in which a checkpoint is kept after every epoch. If it holds one, training continues from it.
     #[serde(skip)]
     pub checkpoints: Option<PathBuf>,
+    pub(super) dense_optimizer: Option<Labelled<ModuleOptimizer>>,
+    pub(super) schedule: Option<Labelled<DynLrScheduler>>,
+    pub(super) groups: Vec<(String, f32)>,
 }
 
 impl Curriculum {
@@ -108,6 +93,11 @@ impl Curriculum {
             calibrate: false,
             seed: Seed(0),
             checkpoints: None,
+            warmup: 0,
+            clip: None,
+            dense_optimizer: None,
+            schedule: None,
+            groups: Vec::new(),
         }
     }
 
@@ -140,6 +130,8 @@ impl Curriculum {
         with_rates: rates: Option<Rates>,
         with_weight_decay: weight_decay: f32,
         with_anneal: anneal: bool,
+        with_warmup: warmup: usize,
+        with_clip: clip: Option<f32>,
         with_batch: batch: usize,
         with_min_steps: min_steps: usize,
         with_patience: patience: Option<usize>,
@@ -149,18 +141,41 @@ impl Curriculum {
         with_checkpoints: checkpoints: Option<PathBuf>,
     }
 
-    /// Trains a model of `architecture` on `dataset`, on the threads of the current rayon pool.
-    pub fn train<A: Architecture>(
-        &self,
-        architecture: &A,
-        dataset: &Dataset,
-        device: &Device,
-        observer: &mut dyn Observer,
-    ) -> Result<Extractor<A>> {
-        self.check()?;
-        dataset.check()?;
-        // Inside the pool, where handing work to another thread needs no system call.
-        rayon::scope(|_| run::train(self, architecture, dataset, device, observer))
+    /// Steps the dense parameters with one of Burn's optimisers, such as `AdamWConfig::new().init()`. Tables keep
+    /// the row-sparse update of [`optimizer`](Self::optimizer). A run is resumed only under the same `label`.
+    #[must_use]
+    pub fn with_dense_optimizer(self, label: &str, optimizer: ModuleOptimizer) -> Self {
+        Self { dense_optimizer: Some(Labelled(label.into(), optimizer)), ..self }
+    }
+
+    /// Multiplies all rates by what one of Burn's schedulers gives for each step, so its own rate should start at 1.
+    /// It starts again for each member. A run is resumed only under the same `label`.
+    #[must_use]
+    pub fn with_schedule(self, label: &str, schedule: impl Into<DynLrScheduler>) -> Self {
+        Self { schedule: Some(Labelled(label.into(), schedule.into())), ..self }
+    }
+
+    /// Multiplies the rates of the parameters under the field `name`, such as `encoder` or `encoder.bias`.
+    /// Where several groups hold a parameter, the last one counts.
+    #[must_use]
+    pub fn with_group(mut self, name: &str, factor: f32) -> Self {
+        self.groups.push((name.into(), factor));
+        self
+    }
+
+    /// Keeps the parameters under the field `name` as they start. All members share them, and they are stored once.
+    #[must_use]
+    pub fn with_frozen(self, name: &str) -> Self {
+        self.with_group(name, 0.0)
+    }
+
+    /// The place among the groups of the one that decides the rate of the parameter with this dotted name.
+    pub(super) fn group_of(&self, parameter: &str) -> Option<usize> {
+        self.groups.iter().rposition(|(name, _)| format!("{parameter}.").contains(&format!(".{name}.")))
+    }
+
+    pub(super) fn factor_of(&self, parameter: &str) -> f32 {
+        self.group_of(parameter).map_or(1.0, |group| self.groups[group].1)
     }
 
     pub(super) fn rates_of(&self, stage: &Stage) -> Rates {
@@ -170,6 +185,8 @@ impl Curriculum {
     pub(crate) fn check(&self) -> Result<()> {
         Error::unless_within("the batch size", self.batch, 1..=1 << 16)?;
         Error::unless_within("the weight decay", self.weight_decay, 0.0..=100.0)?;
+        Error::unless_within("the largest norm of the gradients", self.clip.unwrap_or(1.0), 1e-9..=1e9)?;
+        self.groups.iter().try_for_each(|(_, factor)| Error::unless_within("a group's factor", *factor, 0.0..=1e9))?;
         Error::unless_within("the number of members", self.members, 1..=limits::MEMBERS)?;
         Error::unless_within(
             "the last stage's epochs",

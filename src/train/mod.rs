@@ -1,15 +1,18 @@
-//! Training: the curriculum, its stages, the optimisers and checkpoints.
+//! Training: the curriculum, its stages, the optimisers and checkpoints, and batches for a loop of your own.
 
 mod checkpoint;
 mod curriculum;
+mod epoch;
 mod fingerprint;
+mod loader;
 mod observer;
 mod optimizer;
-mod prepared;
+pub(crate) mod resident;
 mod run;
-mod step;
+mod update;
 
-pub use curriculum::{Curriculum, Rates, Stage};
+pub use curriculum::{Curriculum, Stage};
 pub(crate) use fingerprint::fingerprint;
+pub use loader::Loader;
 pub use observer::{Epoch, Event, Observer};
-pub use optimizer::Optimizer;
+pub use optimizer::{Optimizer, Rates};

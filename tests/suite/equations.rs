@@ -128,6 +128,45 @@ fn trans_e_follows_equations_1_to_3() {
     });
 }
 
+fn encoded(encoder: &CnnMax, model: &PaperModel, evidence: &Evidence) -> Tensor<2> {
+    encoder.pool(encoder.encode(&model.tables, evidence, &Pass::inference()), evidence)
+}
+
+#[test]
+fn cnn_max_on_plain_tensors_is_burns_convolution_and_reads_no_padding() {
+    for device in devices().map(Device::autodiff) {
+        let (cnn, lengths) = (CnnMaxConfig::new(6, 5).init(Seed(0), &device), [7, 1, 4]);
+        let tokens = tensor(&random([21, 6], Seed(1)), &device).reshape([3, 7, 6]).detach().require_grad();
+        let mut conv =
+            nn::conv::Conv1dConfig::new(6, 5, 3).with_padding(nn::PaddingConfig1d::Same).with_bias(false).init(&device);
+        conv.weight = conv.weight.map(|_| cnn.weight.val().reshape([3, 6, 5]).swap_dims(0, 2));
+        let stock = |at: usize| {
+            conv.forward(tokens.clone().narrow(0, at, 1).narrow(1, 0, lengths[at]).swap_dims(1, 2)).max_dim(2).tanh()
+        };
+        let expected = Tensor::cat((0..3).map(stock).collect(), 0).reshape([3, 5]);
+        let [got, expected] = [cnn.forward(tokens.clone(), &lengths), expected].map(|output: Tensor<2>| {
+            let all = output.clone().square().sum().backward();
+            [values(output), values(tokens.grad(&all).unwrap()), values(cnn.weight.grad(&all).unwrap())].concat()
+        });
+        assert_close(&got, &expected, TOLERANCE, "the output and the gradients");
+    }
+}
+
+#[test]
+fn slices_that_are_too_short_stand_for_no_weight_no_label_and_no_rank() {
+    let (device, logits) = (crate::fixtures::cpu(), random([3, 4], Seed(0)));
+    let loss = |weights: &[f32], rows: usize, classes: &[u32]| {
+        let classifier = RelationClassifierConfig::new(1, 4).with_class_weights(weights.into()).init(Seed(0), &device);
+        values(classifier.loss(tensor(&logits[..rows].to_vec(), &device), classes))
+    };
+    assert_eq!(loss(&[0.5], 3, &[0, 3, 2]), loss(&[0.5, 1.0, 1.0, 1.0], 3, &[0, 3, 2]));
+    assert_eq!((loss(&[], 3, &[1, 3]), loss(&[], 3, &[])), (loss(&[], 2, &[1, 3]), vec![0.0]));
+
+    let groups = ComplexityRankedAttentionConfig::default().with_top(1).init().groups(&[3, 1], &[2.0, 1.0]);
+    let weights = ugre::ops::attention_weights(Tensor::zeros([4, 1], &device), Tensor::ones([2, 1], &device), &groups);
+    assert_eq!(values(weights.narrow(1, 1, 2)), [1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]);
+}
+
 #[test]
 fn cnn_max_follows_equations_10_and_11() {
     for_each_model(|model, naive, _| {
@@ -137,7 +176,7 @@ fn cnn_max_follows_equations_10_and_11() {
         for (name, encoder, evidence) in encoders {
             let expected: Vec<f64> =
                 bags(&evidence).iter().flatten().flat_map(|item| naive.cnn_max(name, item)).collect();
-            let got = HopEncoder::forward(encoder, &model.tables, &evidence, &Pass::inference());
+            let got = encoded(encoder, model, &evidence);
             assert_close(&values(got), &expected, TOLERANCE, name);
         }
     });
@@ -146,8 +185,7 @@ fn cnn_max_follows_equations_10_and_11() {
 #[test]
 fn exchanging_a_paths_hops_or_reversing_one_changes_its_vector() {
     for_each_model(|model, _, _| {
-        let vector =
-            |path: &[u32]| values(model.path_encoder.forward(&model.tables, &evidence(&[&[path]]), &Pass::inference()));
+        let vector = |path: &[u32]| values(encoded(&model.path_encoder, model, &evidence(&[&[path]])));
         for other in [[5, 1], [2, 5]] {
             let gap = vector(&[1, 5]).iter().zip(vector(&other)).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
             assert!(gap > 0.01, "{other:?} is within {gap}");

@@ -14,6 +14,8 @@ mod graph;
 mod layers;
 mod metrics;
 mod naive;
+mod optimizers;
+mod outside;
 mod resuming;
 mod spy;
 mod store;

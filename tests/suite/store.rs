@@ -7,9 +7,12 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use safetensors::SafeTensors;
 use tempfile::{TempDir, tempdir};
-use ugre::model::{BuiltinModel, PaperConfig};
+use ugre::bag::Batch;
+use ugre::burn::{self, prelude::*};
+use ugre::data::Seed;
+use ugre::model::{Architecture, Blueprint, BuiltinModel, PaperConfig, Pass, RelationModel};
 use ugre::store::FORMAT;
-use ugre::{Error, Extractor};
+use ugre::{Curriculum, Error, Extractor};
 
 use crate::fixtures::{
     DATASET, MODEL, WORLD, assert_close, assert_refused, contents, cpu, devices, recipe, scores, seeded, train,
@@ -216,4 +219,37 @@ fn models_of_format_1_open_and_give_the_scores_that_they_gave() {
             assert!(finding.evidence.iter().any(|piece| piece.hops[0].text.is_some()) && finding.head_name != head);
         }
     }
+}
+
+/// A model with layers that save their weights transposed.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+struct Columns;
+
+#[derive(Module, Debug)]
+struct ColumnModel {
+    square: nn::Linear,
+    oblong: nn::Linear,
+}
+
+impl Architecture for Columns {
+    type Model = ColumnModel;
+
+    fn init(&self, blueprint: &Blueprint, _: Seed, device: &Device) -> ugre::Result<ColumnModel> {
+        let layer = |outputs| nn::LinearConfig::new(3, outputs).with_layout(nn::LinearLayout::Col).init(device);
+        Ok(ColumnModel { square: layer(3), oblong: layer(blueprint.relations + 1) })
+    }
+}
+
+impl RelationModel for ColumnModel {
+    fn logits(&self, batch: &Batch, _: &Pass) -> Tensor<2> {
+        self.oblong.forward(self.square.forward(Tensor::ones([batch.len(), 3], &self.devices()[0])))
+    }
+}
+
+#[test]
+fn layers_of_column_layout_come_back_as_they_were() {
+    let (model, folder) =
+        (Curriculum::plain(1).train(&Columns, &DATASET, &cpu(), &mut ()).unwrap(), tempdir().unwrap());
+    model.save(&folder).unwrap();
+    assert_close(&scores(&Extractor::<Columns>::load(&folder, &cpu()).unwrap()), &scores(&model), 1e-6, "the scores");
 }

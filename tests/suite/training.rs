@@ -164,7 +164,7 @@ fn pairs_that_were_trained_on_are_left_out_of_an_evaluation_and_counted() {
     assert_eq!([clean.overlapping, without.overlapping, with.overlapping], [0, 2, 2]);
     assert_eq!([without.pairs, with.pairs], [WORLD.test.len(), pairs.len()]);
     assert_eq!(without.ranking, clean.ranking);
-    assert_refused(model.evaluate(&seen, Overlap::Exclude), "--keep-overlap");
+    assert_refused(model.evaluate(&seen, Overlap::Exclude), "`keep_overlap`");
 }
 
 #[test]
@@ -202,4 +202,23 @@ fn a_member_scores_the_models_batch_as_predict_does() {
         member.probabilities(logits, scores);
     }
     assert_eq!(scores, MODEL.predict(pairs).unwrap().scores);
+}
+
+#[test]
+fn a_recipe_trains_with_its_own_search_for_paths() {
+    let model = recipe().with_paths_per_kind(Some(1)).train(DATASET.clone(), &cpu(), &mut ()).unwrap();
+    let most = |model: &ugre::Extractor| model.bags(&WORLD.train).unwrap().iter().map(|bag| bag.paths.len()).max();
+    assert!(most(&model) <= Some(3) && most(&MODEL) > Some(3));
+}
+
+#[test]
+fn discover_and_predict_agree_on_how_much_of_the_graph_is_evidence() {
+    let model = train(&recipe(), &DATASET.clone().with_stored(ugre::bag::Stored::Paths));
+    let findings = model.discover(&Default::default()).unwrap();
+    assert!(!findings.is_empty());
+    for finding in findings {
+        let (pairs, column) =
+            ([Pair::new(finding.head, finding.tail)], model.resolve_relation(&finding.relation).unwrap());
+        assert_eq!(model.predict(&pairs).unwrap().scores[column], finding.score);
+    }
 }

@@ -63,9 +63,7 @@ impl Demo {
         let (dataset, supervision) = Dataset::distant(Graph::synthetic(&world)?, &[], None)?;
         note(format_args!("{supervision}\ntraining the variant {}", self.variant));
         let recipe = Recipe::new(self.variant).with_seed(Seed(self.seed));
-        let dataset = dataset.with_search(recipe.search());
-        let extractor =
-            recipe.curriculum().train(&recipe.architecture(), &dataset, device, &mut Progress::new(None))?;
+        let extractor = recipe.train(dataset, device, &mut Progress::new(None))?;
         let findings = extractor.discover(&Query::default().with_top(self.top))?;
         save_page(self.report.as_deref(), CurationPage::new(&findings).with_title("Discoveries in a synthetic world"))?;
 

@@ -8,8 +8,8 @@ use pulp::Simd;
 
 use super::vector::{for_rows, lanes, load, map, store};
 use super::{Kernel, Matrix, Pass};
-use crate::bag::Span;
 use crate::ops::conv_max::{ConvMax, position_row};
+use crate::ops::sequences::Span;
 
 /// Tokens laid out at a time.
 const TILE_TOKENS: usize = 192;

@@ -17,8 +17,9 @@ use burn::prelude::*;
 use pulp::{Arch, Simd, WithSimd};
 pub(super) use rows::{gather_rows, update};
 
-use super::operation::{Recorded, Route};
+use super::autodiff::{Reverse, record};
 use super::plain::{floats, matrix};
+use super::route::Route;
 
 /// A row-major matrix.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,7 @@ impl<'a> Matrix<'a> {
 }
 
 /// An operation's forward and backward passes, written once for every instruction set.
-pub(super) trait Kernel<const N: usize>: Sync {
+pub(super) trait Kernel<const N: usize>: Clone + Debug + Send + Sync + 'static {
     /// What the forward pass leaves for the backward one.
     type Saved: Clone + Debug + Send + Sync + 'static;
 
@@ -132,7 +133,36 @@ fn arch() -> Arch {
     Arch::new()
 }
 
-pub(super) fn forward<const N: usize, K: Kernel<N>>(
+/// Runs `kernel` if the inputs are on flex or ndarray and it covers their shapes.
+pub(super) fn launch<K: Kernel<N>, const N: usize>(
+    kernel: &K,
+    inputs: &[Tensor<2>; N],
+    shape: [usize; 2],
+) -> Option<Tensor<2>> {
+    let serves = inputs.iter().all(|input| Route::of(input).is_some());
+    let route = Route::of(&inputs[0]).filter(|_| serves && kernel.has_kernel(inputs.each_ref().map(Tensor::dims)))?;
+    let run = |inputs, tracked| {
+        let (output, saved) = forward(kernel, &inputs, shape, tracked);
+        (output.clone(), Recorded { kernel: kernel.clone(), inputs, output, saved })
+    };
+    match route {
+        #[cfg(feature = "flex")]
+        Route::Flex => Some(record::<burn::backend::Flex, N, _>(inputs.clone(), run)),
+        #[cfg(feature = "ndarray")]
+        Route::NdArray => Some(record::<burn::backend::NdArray, N, _>(inputs.clone(), run)),
+    }
+}
+
+/// What the backward pass needs of a forward one.
+#[derive(Clone, Debug)]
+struct Recorded<const N: usize, K: Kernel<N>> {
+    kernel: K,
+    inputs: [Tensor<2>; N],
+    output: Tensor<2>,
+    saved: K::Saved,
+}
+
+fn forward<const N: usize, K: Kernel<N>>(
     kernel: &K,
     inputs: &[Tensor<2>; N],
     shape: [usize; 2],
@@ -154,21 +184,23 @@ pub(super) fn forward<const N: usize, K: Kernel<N>>(
     (matrix(output, shape, &inputs[0].device()), saved)
 }
 
-pub(super) fn backward<const N: usize, K: Kernel<N>>(recorded: &Recorded<N, K>, gradient: Tensor<2>) -> [Tensor<2>; N] {
-    struct Call<'a, const N: usize, K: Kernel<N>>(&'a K, Pass<'a, N, K::Saved>, [&'a mut [f32]; N]);
-    impl<const N: usize, K: Kernel<N>> WithSimd for Call<'_, N, K> {
-        type Output = ();
+impl<const N: usize, K: Kernel<N>> Reverse<N> for Recorded<N, K> {
+    fn backward(self, gradient: Tensor<2>) -> [Tensor<2>; N] {
+        struct Call<'a, const N: usize, K: Kernel<N>>(&'a K, Pass<'a, N, K::Saved>, [&'a mut [f32]; N]);
+        impl<const N: usize, K: Kernel<N>> WithSimd for Call<'_, N, K> {
+            type Output = ();
 
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) {
-            self.0.backward(simd, self.1, self.2);
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, simd: S) {
+                self.0.backward(simd, self.1, self.2);
+            }
         }
+        let (hosts, output, upstream) =
+            (self.inputs.each_ref().map(Host::new), Host::new(&self.output), Host::new(&gradient));
+        let inputs = hosts.each_ref().map(Host::matrix);
+        let mut results = inputs.map(|input| (vec![0.0; input.values.len()], input.shape()));
+        let pass = Pass { inputs, output: output.matrix(), saved: &self.saved, gradient: upstream.matrix() };
+        arch().dispatch(Call(&self.kernel, pass, results.each_mut().map(|(values, _)| &mut values[..])));
+        results.map(|(values, shape)| matrix(values, shape, &gradient.device()))
     }
-    let (hosts, output, upstream) =
-        (recorded.inputs.each_ref().map(Host::new), Host::new(&recorded.output), Host::new(&gradient));
-    let inputs = hosts.each_ref().map(Host::matrix);
-    let mut results = inputs.map(|input| (vec![0.0; input.values.len()], input.shape()));
-    let pass = Pass { inputs, output: output.matrix(), saved: &recorded.saved, gradient: upstream.matrix() };
-    arch().dispatch(Call(&recorded.operation, pass, results.each_mut().map(|(values, _)| &mut values[..])));
-    results.map(|(values, shape)| matrix(values, shape, &gradient.device()))
 }

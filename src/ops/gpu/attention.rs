@@ -2,8 +2,8 @@
 
 use cubecl::prelude::*;
 
-use super::buffer::{cell, launch};
-use super::indices::{Lists, read, read_two};
+use super::buffer::{cell, launch, read, read_two};
+use super::indices::Lists;
 use super::team::{TEAM, team_max, team_sum};
 use super::{Buffer, Indices, Kernel, Pass};
 use crate::ops::attention::{AttentionWeights, Groups, WeightedSums};

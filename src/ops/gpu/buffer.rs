@@ -89,3 +89,15 @@ pub(super) use launch;
 pub(super) fn cell(width: usize) -> (usize, usize) {
     (ABSOLUTE_POS / width, ABSOLUTE_POS % width)
 }
+
+/// The word at `at`.
+#[cube]
+pub(super) fn read(indices: &Tensor<u32>, at: usize) -> usize {
+    indices[at] as usize
+}
+
+/// The words at `at` and after it.
+#[cube]
+pub(super) fn read_two(indices: &Tensor<u32>, at: usize) -> (usize, usize) {
+    (read(indices, at), read(indices, at + 1))
+}

@@ -5,9 +5,8 @@
 
 use cubecl::prelude::*;
 
-use super::buffer::{cell, launch};
-use super::conv_forward::{Block, ConvPlan, SPAN, blocks};
-use super::indices::{read, read_two};
+use super::buffer::{cell, launch, read, read_two};
+use super::conv_plan::{Block, ConvPlan, SPAN, blocks};
 use super::product::Factor::Rows;
 use super::product::{column_sums, product, tall_product};
 use super::team::{TEAM, team_sum};

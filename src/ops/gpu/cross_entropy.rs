@@ -2,8 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::buffer::{cell, launch};
-use super::indices::{read, read_two};
+use super::buffer::{cell, launch, read, read_two};
 use super::team::{TEAM, team_max, team_sum};
 use super::{Buffer, Indices, Kernel, Pass};
 use crate::ops::cross_entropy::{CrossEntropy, LogLoss};

@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use cubecl::prelude::*;
 
-use super::buffer::{cell, launch};
-use super::indices::{read, read_two};
-use super::queue::defer;
+use super::Queued;
+use super::buffer::{cell, launch, read, read_two};
+use super::queue::{array, defer};
 use super::team::TEAM;
-use super::{Indices, Queued, array};
-use crate::bag::pool::{Origin, PAGE, Pool};
+use crate::ops::pool::{Origin, PAGE, Pool};
 
-/// Where an [`Origin`] lies among the indices.
+/// An [`Origin`], with where its runs lie among the indices.
 pub(super) struct Fetch {
     pool: Arc<Pool>,
-    /// Each is a start and a count.
-    rows: [usize; 2],
+    rows: Queued,
+    /// A start and a count.
     runs: [usize; 2],
     record: usize,
     table_rows: usize,
@@ -23,12 +22,13 @@ pub(super) struct Fetch {
 }
 
 impl Fetch {
-    pub fn new(origin: &Origin, indices: &mut Indices) -> Self {
-        let runs = origin.runs.iter().flat_map(|(from, to)| [*from as usize, to.start, to.len()]);
+    pub fn new(origin: &Origin, indices: &mut Vec<u32>) -> Self {
+        let runs = [indices.len(), origin.runs.len()];
+        indices.extend(origin.runs.iter().flat_map(|(from, to)| [*from, to.start as u32, to.len() as u32]));
         Self {
             pool: origin.pool.clone(),
-            rows: [indices.copy(&origin.rows), origin.rows.len()],
-            runs: [indices.push(runs), origin.runs.len()],
+            rows: origin.rows_on_device().into(),
+            runs,
             record: origin.record,
             table_rows: origin.rows.iter().max().map_or(1, |&row| row as usize + 1),
             words: origin.runs.last().map_or(1, |(_, to)| to.end),
@@ -37,13 +37,13 @@ impl Fetch {
 
     pub fn run(self, indices: Queued) -> Queued {
         let Self { pool, rows, runs, record, table_rows, words } = self;
-        let operands = [indices].into_iter().chain(pool.0.iter().cloned().map(Queued::from)).collect();
+        let operands = [indices, rows].into_iter().chain(pool.0.iter().cloned().map(Queued::from)).collect();
         let [fetched] = array(defer("fetch", operands, [[1, words]], move |buffers| {
-            let indices = &buffers[0];
+            let (indices, rows) = (&buffers[0], &buffers[1]);
             // Only the batch's own rows are written, and no others are read.
             let (places, fetched) = (indices.fresh([1, table_rows]), indices.fresh([1, words]));
-            launch!(number_rows(places, indices.arg(), rows[0], rows[1]), rows[1]);
-            for (number, page) in buffers[1..].iter().enumerate() {
+            launch!(number_rows(places, rows.arg(), rows.cells()), rows.cells());
+            for (number, page) in buffers[2..].iter().enumerate() {
                 let [page, places, indices] = [page, &places, indices].map(super::Buffer::arg);
                 launch!(copy_runs(fetched, page, places, indices, runs[0], runs[1], number, record), runs[1] * TEAM);
             }
@@ -54,9 +54,9 @@ impl Fetch {
 }
 
 #[cube(launch)]
-fn number_rows(places: &mut Tensor<u32>, indices: &Tensor<u32>, rows: usize, count: usize) {
+fn number_rows(places: &mut Tensor<u32>, rows: &Tensor<u32>, count: usize) {
     if ABSOLUTE_POS < count {
-        places[read(indices, rows + ABSOLUTE_POS)] = ABSOLUTE_POS as u32;
+        places[read(rows, ABSOLUTE_POS)] = ABSOLUTE_POS as u32;
     }
 }
 

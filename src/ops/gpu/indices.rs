@@ -5,11 +5,11 @@ use std::ops::Range;
 use bytemuck::Pod;
 use cubecl::prelude::*;
 
-use super::buffer::{cell, launch};
+use super::buffer::{cell, launch, read, read_two};
 use super::fetch::Fetch;
 use super::{Buffer, Queued};
-use crate::bag::pool::Origin;
 use crate::data::Ragged;
+use crate::ops::pool::Origin;
 
 /// The most entries of a list that one unit sums, so that a frequent word or a huge bag holds up no other.
 const STRETCH: usize = 128;
@@ -39,7 +39,7 @@ impl Indices {
     /// Provides the operation's tokens or features, and returns where they start in [`Pass::data`](super::Pass::data).
     /// With an `origin` they are on the device already, and `words` are not read.
     pub fn data(&mut self, origin: Option<&Origin>, words: impl Iterator<Item = u32>) -> usize {
-        self.fetch = origin.map(|origin| Fetch::new(origin, self));
+        self.fetch = origin.map(|origin| Fetch::new(origin, &mut self.words));
         if origin.is_some() { 0 } else { self.push(words.map(|word| word as usize)) }
     }
 
@@ -48,10 +48,9 @@ impl Indices {
         self.push([0].into_iter().chain((0..ragged.len()).map(|row| ragged.range(row).end)))
     }
 
-    /// Appends the rows of `ragged` as lists, with each entry as its `words`.
-    pub fn ragged<T: Pod, const W: usize>(&mut self, ragged: &Ragged<T>, words: impl Fn(T) -> [u32; W]) -> Lists {
-        let entries = self.words.len();
-        self.words.extend(ragged.values().iter().copied().flat_map(words));
+    /// Appends the rows of `ragged` as lists. An entry is one word or several.
+    pub fn ragged<T: Pod>(&mut self, ragged: &Ragged<T>) -> Lists {
+        let entries = self.copy(bytemuck::cast_slice(ragged.values()));
         Lists { entries, ..self.lists((0..ragged.len()).map(|row| ragged.range(row))) }
     }
 
@@ -101,18 +100,6 @@ impl Lists {
         launch!(join_stretches(sums, indices.arg(), self.long, self.long_rows), self.long_rows * width);
         sums.view([self.rows, width])
     }
-}
-
-/// The word at `at`.
-#[cube]
-pub(super) fn read(indices: &Tensor<u32>, at: usize) -> usize {
-    indices[at] as usize
-}
-
-/// The words at `at` and after it.
-#[cube]
-pub(super) fn read_two(indices: &Tensor<u32>, at: usize) -> (usize, usize) {
-    (read(indices, at), read(indices, at + 1))
 }
 
 #[cube(launch)]

@@ -3,8 +3,8 @@
 use cubecl::prelude::*;
 
 use super::activation::{activate, slope};
-use super::buffer::{cell, launch};
-use super::indices::{Lists, read, read_two};
+use super::buffer::{cell, launch, read, read_two};
+use super::indices::Lists;
 use super::{Buffer, Indices, Kernel, Pass};
 use crate::ops::max_over_hops::MaxOverHops;
 
@@ -24,7 +24,7 @@ impl Kernel<2> for MaxOverHops {
         let (items, mut uses) = (&self.items, [Lists::default(); 2]);
         if tracked {
             uses = [self.uses(hops[0], |hop, _| hop), self.uses(places[0], |_, place| place.min(places[0] - 1))]
-                .map(|uses| indices.ragged(&uses, |entry| entry));
+                .map(|uses| indices.ragged(&uses));
         }
         HopsPlan { starts: indices.starts(items), hops: indices.copy(items.values()), uses }
     }

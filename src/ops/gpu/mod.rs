@@ -9,6 +9,7 @@ mod attention;
 mod buffer;
 mod conv_backward;
 mod conv_forward;
+mod conv_plan;
 mod cross_entropy;
 mod dense;
 mod distances;
@@ -29,11 +30,11 @@ use std::fmt::Debug;
 use buffer::Buffer;
 use burn::prelude::*;
 use indices::Indices;
-use queue::Queued;
+use queue::{Queued, array};
 pub(super) use rows::{gather_rows, update};
 
-use super::autodiff::Reverse;
-use super::operation::admits_kernels;
+use super::autodiff::{Reverse, record};
+use super::route::admits_kernels;
 
 /// The most floats in a temporary: wgpu's default limit on a binding, 128 MiB. Tests reach a smaller one.
 pub(super) const SCRATCH: usize = if cfg!(test) { 1 << 18 } else { 1 << 25 };
@@ -90,10 +91,6 @@ impl<const N: usize, Plan> Pass<N, Plan> {
     }
 }
 
-fn array<T, const N: usize>(items: Vec<T>) -> [T; N] {
-    items.try_into().ok().expect("one for each operand")
-}
-
 /// What the backward pass needs of a forward one.
 #[derive(Clone, Debug)]
 pub(super) struct Recorded<const N: usize, K: Kernel<N>> {
@@ -102,6 +99,16 @@ pub(super) struct Recorded<const N: usize, K: Kernel<N>> {
     shapes: [[usize; 2]; N],
     /// Those of the [`Pass`], then the output.
     operands: Vec<Queued>,
+}
+
+/// Runs `kernel` if the inputs are on a wgpu device.
+pub(super) fn launch<K: Kernel<N>, const N: usize>(
+    kernel: &K,
+    inputs: &[Tensor<2>; N],
+    shape: [usize; 2],
+) -> Option<Tensor<2>> {
+    let run = |inputs, tracked| forward(kernel.clone(), inputs, shape, tracked);
+    inputs.iter().all(serves).then(|| record::<burn::backend::Cube, N, _>(inputs.clone(), run))
 }
 
 pub(super) fn forward<const N: usize, K: Kernel<N>>(

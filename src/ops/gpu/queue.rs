@@ -1,14 +1,14 @@
 //! Kernels as operations in Burn's fusion queue, which runs them in order on a thread of its own.
 
+use burn::backend::Cube;
 use burn::backend::fusion::custom::{CustomOpIr, HandleContainer, OperationFn, OperationIr, StreamId, TensorIr};
-use burn::backend::ops::FloatTensorOps;
 use burn::backend::tensor::FloatTensor;
-use burn::backend::{Cube, TensorMetadata};
 use burn::prelude::*;
 use burn::tensor::DType;
 use burn_cubecl::CubeBackend;
 
 use super::Buffer;
+use crate::ops::plain::upload_words;
 
 /// A [`Buffer`] that the queue may not have filled yet.
 ///
@@ -19,8 +19,7 @@ pub(super) struct Queued(FloatTensor<Cube>);
 impl Queued {
     /// Copies `words` to the device that this is on.
     pub fn upload(&self, words: Vec<u32>) -> Self {
-        let shape = [1, words.len()];
-        Self(Cube::float_from_data(TensorData::new(bytemuck::cast_vec::<u32, f32>(words), shape), &self.0.device()))
+        upload_words(words, &Tensor::<2>::from(self.clone()).device()).into()
     }
 }
 
@@ -56,4 +55,8 @@ pub(super) fn defer(
         Ok(())
     });
     client.register(StreamId::current(), description, operation).into_iter().map(Queued).collect()
+}
+
+pub(super) fn array<T, const N: usize>(items: Vec<T>) -> [T; N] {
+    items.try_into().ok().expect("one for each operand")
 }

@@ -2,19 +2,18 @@
 
 use cubecl::prelude::*;
 
-use super::buffer::{cell, launch};
-use super::indices::{Lists, read, read_two};
+use super::buffer::{cell, launch, read, read_two};
+use super::indices::Lists;
 use super::queue::defer;
-use super::{Buffer, Indices, Queued, array};
-use crate::ops::rows::Moments;
-use crate::ops::{Gradient, Rule};
+use super::{Buffer, Indices, Queued, SCRATCH, array};
+use crate::ops::gradient::{Gradient, Moments, Occurrences, Rule, summed};
 
 type Table = burn::Tensor<2>;
 
-pub fn gather_rows(table: Table, rows: &[u32]) -> Table {
-    let (shape, table) = ([rows.len(), table.dims()[1]], Queued::from(table));
-    let rows = table.upload(rows.into());
-    let [gathered] = array(defer("gather_rows", vec![table, rows], [shape], move |buffers| {
+/// `rows` holds words.
+pub fn gather_rows(table: Table, rows: Table) -> Table {
+    let shape = [rows.dims()[1], table.dims()[1]];
+    let [gathered] = array(defer("gather_rows", vec![table.into(), rows.into()], [shape], move |buffers| {
         let [table, rows] = array(buffers);
         let gathered = table.fresh(shape);
         launch!(gather(gathered, table.arg(), rows.arg()));
@@ -66,22 +65,22 @@ fn sum_listed(
     }
 }
 
-/// Appends the distinct ones of `rows`, first of all, then lists where in `rows` each occurs.
-fn occurrences(rows: impl Iterator<Item = u32>, indices: &mut Indices) -> Lists {
-    let mut order: Vec<u64> = rows.zip(0..).map(|(row, at)| u64::from(row) << 32 | at).collect();
-    order.sort_unstable();
-    let runs = order.chunk_by(|a, b| a >> 32 == b >> 32);
-    indices.push(runs.clone().map(|run| (run[0] >> 32) as usize));
-    indices.ragged(&runs.map(|run| run.iter().map(|&key| key as u32)).collect(), |at: u32| [at])
-}
-
 pub fn update(values: Table, moments: Moments, gradient: Gradient, rule: Rule) -> (Table, Moments) {
-    let (shape, mut indices) = (values.dims(), Indices::default());
+    let (shape, mut indices, sparse) = (values.dims(), Indices::default(), matches!(gradient, Gradient::Rows(_)));
     let (gradient, lists) = match gradient {
         Gradient::Dense(gradient) => (gradient, None),
         Gradient::Rows(lookups) => {
-            let lists = occurrences(lookups.iter().flat_map(|(rows, _)| rows).copied(), &mut indices);
-            (Table::cat(lookups.into_iter().map(|(_, gradient)| gradient).collect(), 0), Some(lists))
+            let Occurrences { rows, places } = Occurrences::new(&lookups);
+            indices.copy(&rows);
+            // The kernel sums the lookups itself where they fit one buffer.
+            if places.values().len() * shape[1] > SCRATCH {
+                (summed(lookups, &places), None)
+            } else {
+                (
+                    Table::cat(lookups.into_iter().map(|(_, gradient)| gradient).collect(), 0),
+                    Some(indices.ragged(&places)),
+                )
+            }
         }
     };
     let mut operands: Vec<Queued> =
@@ -92,7 +91,7 @@ pub fn update(values: Table, moments: Moments, gradient: Gradient, rule: Rule) -
     let updated = defer("update", operands, vec![shape; tables], move |mut buffers| {
         // With a dense gradient there are no indices, and it takes their binding.
         let rest = buffers.split_off(tables);
-        let (rows, sparse) = (&rest[rest.len() - 1], lists.is_some());
+        let rows = &rest[rest.len() - 1];
         let gradient = lists.map_or_else(|| rest[0].clone(), |lists| row_sums(&rest[0], [rows, rows], lists, false));
         let tables: Vec<Buffer> = buffers.into_iter().map(Buffer::into_unshared).collect();
         let (units, gradient, rows, Rule { rate, keep }) = (gradient.cells(), gradient.arg(), rows.arg(), rule);

@@ -2,12 +2,12 @@
 
 use cubecl::prelude::*;
 
-use super::buffer::{cell, launch};
-use super::indices::{Lists, read};
+use super::buffer::{cell, launch, read};
+use super::indices::Lists;
 use super::rows::row_sums;
 use super::totals::{Totals, totals};
 use super::{Buffer, Indices, Kernel, Pass};
-use crate::bag::Feature;
+use crate::data::Feature;
 use crate::ops::sparse_sums::SparseSums;
 
 /// The entries that a unit takes in the backward pass, in a row of the mean length.

@@ -116,7 +116,7 @@ impl BenchmarkFiles {
     /// The knowledge graph, the names and the id map.
     fn inputs(&self) -> Result<Inputs> {
         let kg = self.kg.clone().or_else(|| self.find(&["kg.tsv"])).or_else(|| self.find(&RELATION_LAST));
-        let kg = kg.ok_or_else(|| self.lacks("kg.tsv, kg/train.txt or fb60k.triples; name a KG with --kg"))?;
+        let kg = kg.ok_or_else(|| self.lacks("kg.tsv, kg/train.txt or fb60k.triples; name a KG with `kg`"))?;
         let is_published = RELATION_LAST.into_iter().flat_map(plain_or_gzipped).any(|name| kg.ends_with(name));
         let columns = self.kg_columns.clone().or(is_published.then(|| "head,tail,relation".into()));
         Ok(Inputs {

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Extractor;
 use crate::Result;
 use crate::data::{Pair, PathKind};
 use crate::model::Architecture;
-use crate::store::Extractor;
 
 /// Pairs whose attention is held at a time.
 const BLOCK: usize = 1 << 14;

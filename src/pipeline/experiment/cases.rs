@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Extractor;
 use crate::Result;
 use crate::data::{Pair, PathKind};
 use crate::infer::Step;
-use crate::store::Extractor;
 
 const SHOWN: usize = 5;
 

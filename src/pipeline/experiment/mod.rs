@@ -46,7 +46,7 @@ use crate::{Error, Result};
 /// ```
 #[derive(Debug)]
 pub struct Experiment {
-    /// The seeds that each model is trained with (0 alone).
+    /// The seeds that each model is trained with. Default: 0 alone.
     pub seeds: Vec<Seed>,
     benchmark: Benchmark,
     recipe: Recipe,
@@ -108,8 +108,8 @@ impl Experiment {
         if !Variant::PAPER.contains(&variant) {
             recipe = recipe.with_preset(None).with_departures(Vec::new());
         }
-        dataset.search = recipe.search();
-        (variant.to_string(), recipe.architecture_for(dataset), recipe.curriculum())
+        let (architecture, curriculum) = recipe.resolve(dataset);
+        (variant.to_string(), architecture, curriculum)
     }
 
     fn trial<'a, A: Architecture>(&'a self, name: &str, model: &'a A, plan: &Curriculum, seed: Seed) -> Trial<'a, A> {

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{AttentionShare, CaseStudy};
+use crate::Extractor;
 use crate::Result;
 use crate::data::{Pair, printable};
 use crate::infer::{Evaluation, Overlap};
 use crate::model::Architecture;
 use crate::pipeline::{Census, Recipe};
-use crate::store::Extractor;
 
 /// About the most points kept of a precision-recall curve.
 const CURVE_POINTS: usize = 500;
@@ -196,7 +196,7 @@ impl Run {
                 (name.clone(), score)
             });
         Ok(Self {
-            seed: extractor.parts.description.seed.0,
+            seed: extractor.retriever().seed.0,
             measures: evaluation.measures().into_iter().collect(),
             as_published: of_all.as_ref().unwrap_or(evaluation).authors_measures().into_iter().collect(),
             pairs: evaluation.pairs,

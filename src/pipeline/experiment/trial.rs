@@ -8,9 +8,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::Extractor;
 use crate::model::Architecture;
 use crate::pipeline::Benchmark;
-use crate::store::{Extractor, Lock, Manifest, write_atomically};
+use crate::store::{Lock, Manifest, write_atomically};
 use crate::train::{Curriculum, Observer, fingerprint};
 use crate::{Error, Result};
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use burn::prelude::*;
 
 use super::{adapter, cpu, is_alone};
-use crate::bag::{Feature, Sequences};
-use crate::data::{Ragged, Seed};
+use crate::data::{Feature, Ragged, Seed};
 use crate::ops::attention::{AttentionWeights, WeightedSums};
 use crate::ops::autodiff::Reverse;
 use crate::ops::conv_max::ConvMax;
@@ -15,7 +14,7 @@ use crate::ops::max_over_hops::MaxOverHops;
 use crate::ops::operation::Operation;
 use crate::ops::sparse_sums::SparseSums;
 use crate::ops::tests::{self, ACTIVATIONS, labels, random};
-use crate::ops::{self, Activation, Gradient, Groups, Pooling, Rule, floats, gpu, matrix, plainly};
+use crate::ops::{self, Activation, Gradient, Groups, Pooling, Rule, Sequences, floats, gpu, matrix, plainly};
 
 /// Bags that are ragged, very large, all but empty, and empty.
 const BAGS: [&[usize]; 4] = [&[3, 0, 1, 33, 128, 129, 0], &[2, 20_000, 0, 5], &[0, 1, 0], &[0, 0]];
@@ -260,7 +259,7 @@ fn batches_of_new_shapes_compile_nothing() {
 #[test]
 fn gathering_matches() {
     for rows in [&[4, 0, 4, 299][..], &[]] {
-        let gathered = |device: Device| [floats(ops::gather_rows(random([300, 50], Seed(0), &device), rows))];
+        let gathered = |device: Device| [floats(ops::gather_rows(random([300, 50], Seed(0), &device), rows, None))];
         assert_close(&gathered(adapter()), &plainly(|| gathered(cpu())));
     }
 }

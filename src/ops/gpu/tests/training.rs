@@ -17,6 +17,7 @@ use crate::model::{Architecture, BestConfig, Builtin, PaperConfig, Pass, Relatio
 use crate::ops::floats;
 use crate::pipeline::{Departure, Recipe, Variant};
 use crate::synthetic::World;
+use crate::train::resident::Resident;
 use crate::train::{Event, Optimizer};
 
 fn world() -> World {
@@ -125,7 +126,7 @@ fn batches_too_large_for_a_buffer_go_in_parts_and_such_a_bag_is_refused() {
         let train = |width, device| curriculum.train(&Wide(architecture.clone(), width), &dataset, &device, &mut ());
         let (split, whole) = (train(room / 300, adapter()).unwrap(), train(room / 300, cpu()).unwrap());
         let bags = split.bags(&world.test).unwrap();
-        assert!(split.parts.scorer(&bags).fitting(&Vec::from_iter(0..bags.len()), |&bag| bag).len() > 1);
+        assert!(split.batcher(&bags).fitting(&Vec::from_iter(0..bags.len()), |&bag| bag).len() > 1);
         let [split, whole] = [split, whole].map(|model| model.predict(&world.test).unwrap().scores);
         assert_within(&split, &whole, 1e-4);
         let error = train(room, adapter()).unwrap_err().to_string();
@@ -137,11 +138,10 @@ fn batches_too_large_for_a_buffer_go_in_parts_and_such_a_bag_is_refused() {
 fn tokens_and_features_on_the_device_give_the_same_logits_as_uploaded_ones() {
     let model = train(&small(Variant::Best).with_members(Some(1)).with_epochs(Some(1)), &adapter()).0;
     let bags = model.bags(&world().train).unwrap();
-    let mut scorer = model.parts.scorer(&bags);
+    let batcher = model.batcher(&bags);
     let indices = Vec::from_iter((0..bags.len()).rev().step_by(3));
-    let uploaded = scorer.batcher.batch(&indices, scorer.selection());
-    scorer.batcher.keep_on(&adapter(), &scorer.needs);
-    let resident = scorer.batcher.batch(&indices, scorer.selection());
+    let (uploaded, mut resident) = (batcher.batch(&indices), batcher.batch(&indices));
+    Resident::new(&batcher, &adapter()).unwrap().locate(&batcher, &indices, &mut resident);
     let origins = [&resident.paths.hops.origin, &resident.relation_features.entries.origin];
     assert!(origins.iter().all(|origin| origin.as_ref().is_some_and(|origin| origin.pool.0.len() > 2)));
     let logits = |batch| floats(model.members()[0].forward(batch, &Pass::inference()).logits);

@@ -1,6 +1,27 @@
-//! Readable names for ids.
+//! What ids and tokens stand for, and their readable names.
 
-use crate::data::{Name, Ragged, Strings, all_below, columns};
+use super::EntityId;
+use crate::data::{Array, Name, Ragged, Strings, all_below, columns};
+
+/// What ids stand for. A token is an entity's index, or a word's index plus the number of entities.
+#[derive(Debug, Default)]
+pub(crate) struct Lexicon {
+    pub entities: Strings,
+    /// Each entity's mention type as an index into `kinds`; the empty type where it has none.
+    pub entity_kinds: Array<u32>,
+    pub kinds: Strings,
+    pub words: Strings,
+    pub relations: Strings,
+    pub relation_tokens: Ragged<u32>,
+    pub(super) names: Names,
+}
+columns!(Lexicon { entities, entity_kinds, kinds, words, relations, relation_tokens, names });
+
+impl Lexicon {
+    pub fn kind(&self, entity: EntityId) -> Option<&str> {
+        Some(self.kinds.get(self.entity_kinds[entity.index()] as usize)).filter(|kind| !kind.is_empty())
+    }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Names {

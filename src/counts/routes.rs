@@ -1,8 +1,12 @@
 //! Counts from the graph around a pair.
+//!
+//! The factors bring each measure to a range of about 1 to 100, over which its logarithm has knots to bend at. What is
+//! added to a divisor keeps the share of an entity with one or two edges from looking certain.
 
 use super::CountsConfig;
+use super::key::Key;
 use super::labels::{Edges, Entry, Label, View};
-use super::tally::{Key, Tally};
+use super::tally::Tally;
 use crate::data::Seed;
 use crate::graph::{EntityId, Goal, Others};
 
@@ -13,17 +17,24 @@ const SCAN_LIMIT: usize = 2048;
 const TWO_HOP_LIMIT: usize = 128;
 
 /// Each end's type, and its edges by label but for those to its partner.
-pub(super) fn profiles(view: &View, ends: [Option<EntityId>; 2], partners: [Option<EntityId>; 2], tally: &mut Tally) {
+pub(super) fn profiles<K: Key>(
+    view: &View,
+    ends: [Option<EntityId>; 2],
+    partners: [Option<EntityId>; 2],
+    tally: &mut Tally<K>,
+) {
     let graph = &view.labels.graph;
     for (side, entity) in ends.into_iter().enumerate() {
         let Some(entity) = entity else { continue };
-        let key = |name| Key::of(name).and(side as u64);
+        let key = |name| K::of(name).side(side);
         let (edges, own) = (view.edges(entity), Others::new(graph, entity, partners[side]).skipped);
         let (own_sizes, own_labels) =
             own.map_or(([0; 3], &[][..]), |own| (edges.entries[own].sizes(), &edges.labels[own]));
         let sizes @ [in_text, _, in_facts] = [0, 1, 2].map(|size| (edges.sizes[size] - own_sizes[size]) as f32);
-        (0..).zip(sizes).for_each(|(size, value)| tally.add_common(key("size").and(size), value));
-        graph.entity_kind(entity).into_iter().for_each(|kind| tally.add(key("type").and(Key::of(kind).0), 4.0));
+        (0..).zip(sizes).for_each(|(size, value)| {
+            tally.add_common(key("size").one_of(size, &["entities in text", "sentences", "entities in facts"]), value)
+        });
+        graph.entity_kind(entity).into_iter().for_each(|kind| tally.add(key("type").word(kind), 4.0));
         for &(label, [all, with_text]) in &edges.totals {
             let own = u32::from(own_labels.contains(&label));
             let (all, with_text) = ((all - own) as f32, (with_text - own * own_sizes[0]) as f32);
@@ -40,7 +51,7 @@ pub(super) fn profiles(view: &View, ends: [Option<EntityId>; 2], partners: [Opti
 }
 
 /// The routes of two and three hops between the two ends.
-pub(super) fn between(view: &View, [head, tail]: [EntityId; 2], config: &CountsConfig, tally: &mut Tally) {
+pub(super) fn between<K: Key>(view: &View, [head, tail]: [EntityId; 2], config: &CountsConfig, tally: &mut Tally<K>) {
     let graph = &view.labels.graph;
     // A link between the two adds one to both counts, so it cannot tip this.
     let flipped = graph.neighbours(head).len() > graph.neighbours(tail).len();
@@ -81,7 +92,7 @@ impl Walk<'_> {
         (near.len() as f32 / limit as f32).max(1.0)
     }
 
-    fn two_hops(&mut self, tally: &mut Tally) {
+    fn two_hops<K: Key>(&mut self, tally: &mut Tally<K>) {
         let mut hits = Vec::new();
         let scale =
             self.meet(self.near[0], 8 * SCAN_LIMIT, &mut hits) * (hits.len() as f32 / TWO_HOP_LIMIT as f32).max(1.0);
@@ -92,24 +103,29 @@ impl Walk<'_> {
             }
             labels.rotate_left(self.flipped.into());
             let weight = 8.0 * scale * self.edges[0].entries[hit[0] as usize].weight;
-            tally.add_common(const { Key::of("two hops") }, scale);
-            tally.add_common(const { Key::of("two hops, weighted") }, weight);
+            tally.add_common(K::of("two hops"), scale);
+            tally.add_common(K::of("two hops, weighted"), weight);
             for (first, second) in
                 labels[0].iter().flat_map(|&first| labels[1].iter().map(move |&second| (first, second)))
             {
-                let [a, b] = [first, second].map(|label| self.view.labels.meaning(label).0.0);
-                tally.add(const { Key::of("route") }.and(a).and(b), scale);
-                tally.add(const { Key::of("route, weighted") }.and(a).and(b), weight);
+                let route = |name| self.view.labels.add_to(self.view.labels.add_to(K::of(name), first), second);
+                tally.add(route("route"), scale);
+                tally.add(route("route, weighted"), weight);
                 for (side, own, other) in [(0, first, second), (1, second, first)] {
                     let kind = [Label::TEXT, own, own.reversed()].iter().position(|&label| label == other).unwrap_or(3);
-                    tally.add_for(const { Key::of("route with") }.and(4 * side + kind as u64), own, weight);
+                    let name = format_args!(
+                        "{} from the {}",
+                        ["a sentence", "itself", "its inverse", "another"][kind],
+                        ["tail", "head"][side]
+                    );
+                    tally.add_for(K::of("route with").and((4 * side + kind) as u64, name), own, weight);
                 }
             }
         }
     }
 
     /// A route `head, a, b, tail` is a sign that `b` is like the head, since both touch `a`; and that `a` is like the tail.
-    fn three_hops(&mut self, tally: &mut Tally) {
+    fn three_hops<K: Key>(&mut self, tally: &mut Tally<K>) {
         let (view, graph) = (self.view, &self.view.labels.graph);
         let near = self.near[0];
         let firsts = self.seed.sample(near.len(), FIRST_STEPS);
@@ -144,12 +160,12 @@ impl Walk<'_> {
     }
 
     /// Sums, for each label of one end's edges, how like the other end those neighbours are.
-    fn add_likeness(
+    fn add_likeness<K: Key>(
         &self,
         side: usize,
         scale: f32,
         likeness: impl Iterator<Item = (usize, [f32; 2])>,
-        tally: &mut Tally,
+        tally: &mut Tally<K>,
     ) {
         let (edges, other_size) = (self.edges[side], (self.near[1 - side].len().max(1) as f32).sqrt());
         let mut sums = vec![[0.0f32; 4]; edges.totals.len()];
@@ -159,7 +175,7 @@ impl Walk<'_> {
                 *sum = [sum[0] + scale * any, sum[1] + scale * same, sum[2].max(any), sum[3].max(same)];
             }
         }
-        let key = |name| Key::of(name).and(u64::from(self.flipped) ^ side as u64);
+        let key = |name| K::of(name).side(usize::from(self.flipped) ^ side);
         let own = self.near[side].skipped.map_or(&[][..], |own| &edges.labels[own]);
         let total: f32 = sums.iter().map(|sum| sum[0]).sum();
         for (&(label, [count, _]), [any, same, best, best_same]) in

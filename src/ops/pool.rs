@@ -1,9 +1,11 @@
 //! Tokens and features that stay on a device for all of training, so that a step uploads only where its own lie.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use burn::prelude::*;
+
+use super::plain::upload_words;
 
 /// The words in a page, which is one buffer: wgpu's default limit. Tests reach a smaller one.
 pub(crate) const PAGE: usize = if cfg!(test) { 1 << 12 } else { 1 << 25 };
@@ -12,12 +14,10 @@ const MOST: usize = 1 << 28;
 
 /// Pages of 32-bit words, which Burn knows as floats.
 #[derive(Debug)]
-#[cfg_attr(not(feature = "wgpu"), allow(dead_code, reason = "only the GPU kernels read it"))]
 pub(crate) struct Pool(pub Vec<Tensor<2>>);
 
 /// How a device makes one of a batch's arrays from a pool.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "wgpu"), allow(dead_code, reason = "only the GPU kernels read it"))]
 pub(crate) struct Origin {
     pub pool: Arc<Pool>,
     /// Where each stretch starts in the pool, and the words of the array that it fills.
@@ -26,29 +26,32 @@ pub(crate) struct Origin {
     pub rows: Vec<u32>,
     /// The words in a record, of which the first is a row.
     pub record: usize,
+    uploaded: OnceLock<Tensor<2>>,
 }
 
-impl Pool {
-    pub fn origin(
-        self: &Arc<Self>,
-        runs: impl Iterator<Item = (u32, Range<usize>)>,
-        rows: &[u32],
-        record: usize,
-    ) -> Origin {
-        Origin { pool: self.clone(), runs: runs.collect(), rows: rows.into(), record }
+impl Origin {
+    pub fn new(pool: &Arc<Pool>, runs: impl Iterator<Item = (u32, Range<usize>)>, rows: &[u32], record: usize) -> Self {
+        Self { pool: pool.clone(), runs: runs.collect(), rows: rows.into(), record, uploaded: OnceLock::new() }
+    }
+
+    /// `rows`, uploaded once for all the kernels that read them. There is at least one.
+    pub(super) fn rows_on_device(&self) -> Tensor<2> {
+        self.uploaded.get_or_init(|| upload_words(self.rows.clone(), &self.pool.0[0].device())).clone()
     }
 }
 
-/// Holds one page at a time on the host.
+/// Holds one page at a time on the host. The default one has no device, and only finds out whether all would fit.
+#[derive(Default)]
 pub(crate) struct PoolBuilder {
-    device: Device,
+    device: Option<Device>,
     pages: Vec<Tensor<2>>,
     page: Vec<u32>,
+    turned: usize,
 }
 
 impl PoolBuilder {
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), pages: Vec::new(), page: Vec::new() }
+        Self { device: Some(device.clone()), ..Self::default() }
     }
 
     /// Returns where `words` start, within one page; `None` when there is no room.
@@ -60,7 +63,7 @@ impl PoolBuilder {
             }
             self.page.extend(words);
         }
-        let end = self.pages.len() * PAGE + self.page.len();
+        let end = self.turned * PAGE + self.page.len();
         (words.len() <= PAGE && end <= MOST).then(|| (end - words.len()) as u32)
     }
 
@@ -70,10 +73,10 @@ impl PoolBuilder {
     }
 
     fn turn_page(&mut self) {
-        let words: Vec<f32> = bytemuck::cast_vec(std::mem::take(&mut self.page));
+        let words = std::mem::take(&mut self.page);
         if !words.is_empty() {
-            let shape = [1, words.len()];
-            self.pages.push(Tensor::from_data(TensorData::new(words, shape), &self.device));
+            self.pages.extend(self.device.as_ref().map(|device| upload_words(words, device)));
+            self.turned += 1;
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use super::tally::Key;
+use super::key::Key;
 use crate::data::{Ragged, Seed};
-use crate::graph::{EntityId, Graph, Hop};
+use crate::graph::{EntityId, Graph, Hop, RelationId};
 
 /// What an edge says, seen from one of its ends. The lowest bit is the direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
@@ -67,24 +67,37 @@ impl Entry {
 pub(super) struct Labels {
     pub graph: Graph,
     /// For each label, a hash of its name and direction, and one more than its relation's place among the targets, or 0.
-    meanings: Vec<(Key, u32)>,
+    meanings: Vec<(u64, u32)>,
     /// Built at first use, so that loading a model stays quick.
     edges: Vec<OnceLock<Box<Edges>>>,
 }
 
 impl Labels {
     pub fn new(graph: &Graph, targets: &[String]) -> Self {
-        let mut meanings = vec![(Key(0), 0), (Key(1), 0)];
-        meanings
-            .extend(graph.relations().flat_map(|name| [0, 1].map(|direction| (Key(Seed(direction).named(name).0), 0))));
+        let mut meanings = vec![(0, 0), (1, 0)];
+        meanings.extend(graph.relations().flat_map(|name| [0, 1].map(|direction| (Seed(direction).named(name).0, 0))));
         for (slot, relation) in (1..).zip(targets).filter_map(|(slot, name)| Some((slot, graph.relation(name)?))) {
             meanings[2 + 2 * relation.index()..][..2].iter_mut().for_each(|meaning| meaning.1 = slot);
         }
         Self { graph: graph.clone(), meanings, edges: graph.entities().map(|_| OnceLock::new()).collect() }
     }
 
-    pub fn meaning(&self, label: Label) -> (Key, u32) {
+    pub fn meaning(&self, label: Label) -> (u64, u32) {
         self.meanings[label.0 as usize]
+    }
+
+    #[inline]
+    pub fn add_to<K: Key>(&self, key: K, label: Label) -> K {
+        let name = std::fmt::from_fn(|out| match (label.0 / 2).checked_sub(1) {
+            None => out.write_str(["shares a sentence", "no edge"][label.0 as usize]),
+            Some(index) => write!(
+                out,
+                "{}{}",
+                ["", "inverse of "][label.0 as usize & 1],
+                self.graph.relation_name(RelationId(index))
+            ),
+        });
+        key.and(self.meaning(label).0, name)
     }
 
     /// The labels as they are without the edges of `hidden`.
@@ -120,7 +133,7 @@ impl Labels {
                 if label.is_fact() {
                     let (name, slot) = self.meaning(Label(label.0 & !1));
                     entry.mask |=
-                        1 << (2 + 2 * (if slot > 0 { slot.into() } else { name.0 } % 31) + u64::from(label.0 & 1));
+                        1 << (2 + 2 * (if slot > 0 { slot.into() } else { name } % 31) + u64::from(label.0 & 1));
                 }
             }
             edges.sizes.iter_mut().zip(entry.sizes()).for_each(|(size, more)| *size += more);

@@ -65,6 +65,19 @@ impl Sequences {
         });
     }
 
+    /// Sequences of these `lengths`, whose tokens are the rows of a matrix that gives each `stride` rows.
+    pub(crate) fn strided(lengths: &[usize], stride: usize) -> Self {
+        let mut sequences = Self::default();
+        for (first, &length) in (1..).step_by(stride).zip(lengths) {
+            assert!((1..=stride).contains(&length), "a length of {length} where there is room for {stride} tokens");
+            sequences.push_with(|padded| {
+                padded.extend(first..first + length as u32);
+                [0, length - 1]
+            });
+        }
+        sequences
+    }
+
     /// Adds the sequence that `fill` appends, each token plus one; `fill` returns its ends.
     #[inline]
     pub(crate) fn push_with(&mut self, fill: impl FnOnce(&mut Vec<u32>) -> [usize; 2]) {

@@ -1,0 +1,58 @@
+//! Gathers, from one graph, the evidence that one model reads.
+
+use std::sync::Arc;
+
+use super::{Bags, Feature, Featurizer, Needs, Stored, Tokenizer};
+use crate::Result;
+use crate::data::{Pair, PathKind, Seed};
+use crate::device::require_fit;
+use crate::graph::{Graph, PathSearch};
+use crate::ops::Sequences;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Retriever {
+    pub graph: Graph,
+    pub search: PathSearch,
+    pub seed: Seed,
+    pub needs: Needs,
+    pub featurizer: Option<Arc<dyn Featurizer>>,
+    pub tokenizer: Option<Arc<dyn Tokenizer>>,
+    /// The number of target relations.
+    pub relations: usize,
+    /// The most floats in a matrix on the model's device.
+    pub room: Option<usize>,
+}
+
+impl Retriever {
+    /// The evidence and the features of `pairs`. A bag that alone is too large for the device is refused.
+    pub fn bags(&self, pairs: &[Pair], stored: Stored) -> Result<Bags> {
+        let paths = if self.path_kinds().is_empty() { 0 } else { self.search.paths_per_kind };
+        let bags = Bags::new(&self.graph, pairs, &self.search.clone().with_paths_per_kind(paths), stored, self.seed)?;
+        let bags = bags.with_features(self.featurizer.as_deref());
+        let sizes = self.room.iter().flat_map(|_| 0..bags.len()).map(|index| (self.floats(&bags, index), index));
+        if let Some((floats, index)) = sizes.max() {
+            let Pair { head, tail, .. } = &pairs[index];
+            require_fit(&format!("the evidence of ({head:?}, {tail:?})"), floats, self.room)?;
+        }
+        Ok(bags)
+    }
+
+    /// The kinds of path that bear on a score. Features may count the routes that paths take, so for a model that
+    /// has features every path is evidence, even if none is encoded.
+    pub fn path_kinds(&self) -> &[PathKind] {
+        if self.featurizer.is_some() { &PathKind::ALL } else { &self.needs.kinds }
+    }
+
+    /// No less than what the `index`-th bag adds to the largest matrix of a step, in floats.
+    pub(super) fn floats(&self, bags: &Bags, index: usize) -> usize {
+        let needs = &self.needs;
+        let width = needs.width.max(bags.max_tokens + Sequences::GAP);
+        let hops = if needs.tokens { bags.get(index).hops_of(&needs.kinds).count() } else { 0 };
+        let features = bags.features(index).len();
+        // Long lists are summed in stretches, each into a row; and a bag has a few vectors side by side.
+        (hops + (hops + features) / 64 + 8) * width
+            + features * Feature::WORDS
+            + (self.relations + 1) * needs.relation_width
+            + needs.facts_per_bag * self.graph.relations().len().max(width)
+    }
+}

@@ -1,0 +1,82 @@
+//! What a model was trained with and on.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Calibration;
+use crate::bag::{Retriever, Stored};
+use crate::data::{Array, Seed, columns, limits};
+use crate::formats::IdRules;
+use crate::graph::{Graph, PathSearch};
+use crate::model::{Architecture, Blueprint};
+use crate::store::Fingerprint;
+
+/// What decides the evidence that a model is given.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Settings<A> {
+    pub architecture: A,
+    pub relations: Vec<String>,
+    pub search: PathSearch,
+    pub stored: Stored,
+    pub seed: Seed,
+}
+
+impl<A: Architecture> Settings<A> {
+    /// `room` is the most floats in a matrix on the model's device.
+    pub fn retriever(&self, graph: Graph, room: Option<usize>) -> Retriever {
+        Retriever {
+            search: self.search.clone(),
+            seed: self.seed,
+            needs: self.architecture.needs(),
+            featurizer: self.architecture.featurizer(&graph, &self.relations).map(Arc::from),
+            tokenizer: self.architecture.tokenizer().map(Arc::from),
+            relations: self.relations.len(),
+            graph,
+            room,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Description<A> {
+    #[serde(flatten)]
+    pub settings: Settings<A>,
+    pub blueprint: Blueprint,
+    /// With more than one, member `i` did not train on the pairs of fold `i`.
+    pub members: usize,
+    pub calibration: Option<Calibration>,
+    pub fingerprint: Fingerprint,
+    #[serde(default)]
+    pub id_rules: IdRules,
+}
+
+impl<A> Description<A> {
+    /// Whether settings that were read from a file are within the limits that training keeps to.
+    pub(super) fn is_sound(&self) -> bool {
+        let Self { blueprint, settings: Settings { relations, search, .. }, .. } = self;
+        (1..=limits::MEMBERS).contains(&self.members)
+            && (1..=limits::TARGET_RELATIONS).contains(&relations.len())
+            && [blueprint.relations, blueprint.label_counts.len()] == [relations.len(), relations.len() + 1]
+            && blueprint.label_counts.iter().all(|&count| count <= limits::ITEMS as u64)
+            && blueprint.rows.max(blueprint.features).max(blueprint.kg_relations) <= limits::ITEMS
+            && blueprint.max_tokens == search.max_tokens
+            && search.check().is_ok()
+            && self.calibration.is_none_or(Calibration::is_sound)
+    }
+
+    /// The fold of the pair with this `pair_key`; `None` where no member holds any pair out.
+    pub fn fold(&self, key: u64) -> Option<usize> {
+        (self.members > 1).then(|| (Seed(key).named("fold").0 % self.members as u64) as usize)
+    }
+}
+
+/// The pairs that training saw, as sorted `pair_key`s.
+#[derive(Debug, Default)]
+pub(crate) struct Seen {
+    pub examples: Array<u64>,
+    pub facts: Array<u64>,
+    /// The facts that a curator had judged, as sorted `fact_key`s.
+    pub judged: Array<u64>,
+}
+columns!(Seen { examples, facts, judged });

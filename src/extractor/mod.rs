@@ -1,0 +1,11 @@
+//! A trained model with the evidence that it consults, and the two as a model folder.
+
+mod calibration;
+mod description;
+mod model;
+mod saving;
+
+pub(crate) use calibration::Calibration;
+pub(crate) use description::{Description, Seen, Settings};
+pub use model::Extractor;
+pub(crate) use model::Trained;

@@ -1,0 +1,127 @@
+//! A trained model, and the graph that it draws evidence from.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Description, Seen};
+use crate::Result;
+use crate::bag::{Bags, Batcher, Retriever, Rows, Vocabulary, pair_key};
+use crate::data::{Linker, Pair};
+use crate::formats::{IdRules, Inputs, Reading};
+use crate::graph::{Graph, Signatures};
+use crate::model::{Architecture, Builtin};
+
+/// What training made. None of it changes when newer data takes the graph's place.
+#[derive(Debug)]
+pub(crate) struct Trained<A: Architecture> {
+    pub description: Description<A>,
+    pub vocabulary: Arc<Vocabulary>,
+    pub seen: Seen,
+    pub members: Vec<A::Model>,
+}
+
+/// A trained model, with the graph that it draws evidence from.
+///
+/// It can [`predict`](Self::predict), [`evaluate`](Self::evaluate), [`explain`](Self::explain),
+/// [`discover`](Self::discover) and [`extract`](Self::extract). Threads can share one.
+#[derive(Debug)]
+pub struct Extractor<A: Architecture = Builtin> {
+    trained: Trained<A>,
+    retriever: Retriever,
+    rows: Rows,
+    /// Built from the graph at first use, as `linker` is.
+    signatures: OnceLock<Signatures>,
+    linker: OnceLock<Linker>,
+}
+
+impl<A: Architecture> Extractor<A> {
+    /// The rows of the graph's tokens are looked up unless they are given.
+    pub(crate) fn new(trained: Trained<A>, graph: Graph, rows: Option<Rows>, room: Option<usize>) -> Self {
+        let rows = rows.unwrap_or_else(|| Rows::new(trained.vocabulary.clone(), &graph));
+        let retriever = trained.description.settings.retriever(graph, room);
+        Self { trained, retriever, rows, signatures: OnceLock::new(), linker: OnceLock::new() }
+    }
+
+    /// The relations that it predicts.
+    pub fn relations(&self) -> &[String] {
+        &self.trained.description.settings.relations
+    }
+
+    /// The graph that evidence is drawn from.
+    pub fn graph(&self) -> &Graph {
+        &self.retriever.graph
+    }
+
+    /// The settings that its members were built from.
+    pub fn architecture(&self) -> &A {
+        &self.trained.description.settings.architecture
+    }
+
+    /// The trained modules, whose logits are averaged.
+    pub fn members(&self) -> &[A::Model] {
+        &self.trained.members
+    }
+
+    /// The rows of the members' tables.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.trained.vocabulary
+    }
+
+    /// Whether training saw these two entities together, in either order, as an example or as a fact.
+    pub fn was_trained_on(&self, head: &str, tail: &str) -> bool {
+        let (key, seen) = (pair_key(head, tail), &self.trained.seen);
+        seen.examples.binary_search(&key).is_ok() || seen.facts.binary_search(&key).is_ok()
+    }
+
+    /// Puts newer data in the graph's place. Words and entities that training did not see count as unknown.
+    #[must_use]
+    pub fn with_graph(self, graph: Graph) -> Self {
+        Self::new(self.trained, graph, None, self.retriever.room)
+    }
+
+    /// Puts newer files in the graph's place, and tells what was understood of them. Where they have no
+    /// knowledge graph or no corpus, the model's own stays. Unless `inputs` has its own, ids get the
+    /// prefixes and replacements, and types are skipped, as when a [`Job`](crate::pipeline::Job) trained the model.
+    pub fn with_inputs(self, mut inputs: Inputs) -> Result<(Self, Reading)> {
+        self.trained.description.id_rules.clone().complete(&mut inputs);
+        let (graph, reading) = self.graph().updated(inputs)?;
+        Ok((self.with_graph(graph), reading))
+    }
+
+    pub(crate) fn with_id_rules(mut self, rules: IdRules) -> Self {
+        self.trained.description.id_rules = rules;
+        self
+    }
+
+    pub(crate) fn trained(&self) -> &Trained<A> {
+        &self.trained
+    }
+
+    pub(crate) fn retriever(&self) -> &Retriever {
+        &self.retriever
+    }
+
+    pub(super) fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    pub(crate) fn batcher<'a>(&'a self, bags: &'a Bags) -> Batcher<'a> {
+        Batcher::new(bags, &self.retriever, &self.rows)
+    }
+
+    /// The one member that did not train on a pair, where the others did.
+    pub(crate) fn judge(&self, pair: &Pair) -> Option<usize> {
+        let key = pair_key(&pair.head, &pair.tail);
+        self.trained.description.fold(key).filter(|_| self.trained.seen.examples.binary_search(&key).is_ok())
+    }
+
+    pub(crate) fn signatures(&self) -> &Signatures {
+        self.signatures.get_or_init(|| Signatures::new(self.graph(), self.relations()))
+    }
+
+    pub(crate) fn linker(&self) -> Result<&Linker> {
+        match self.linker.get() {
+            Some(linker) => Ok(linker),
+            None => Linker::new(self.graph().linking_names()).map(|linker| self.linker.get_or_init(|| linker)),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! A model as the files of a folder.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use burn::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Description, Extractor, Trained};
+use crate::bag::{Rows, Vocabulary};
+use crate::device::{require_room, room};
+use crate::model::Architecture;
+use crate::store::{Blob, Manifest, Shared, Weights, write_atomically};
+use crate::{Error, Result};
+
+/// What `model.json` holds: the names of two files, and the rest.
+#[derive(Serialize, Deserialize)]
+struct Content<D> {
+    data: String,
+    weights: String,
+    #[serde(flatten)]
+    description: D,
+}
+
+impl<A: Architecture> Extractor<A> {
+    /// Writes the model to a new or empty folder.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
+        Manifest::require_vacant(folder.as_ref())?;
+        self.overwrite(folder)
+    }
+
+    /// Writes the model to a folder, atomically replacing any model there. Other files stay.
+    /// A parameter that is the same in every member, as a frozen one is, is stored once.
+    pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let (trained, mut weights) = (self.trained(), self.weights());
+        (1..self.members().len()).for_each(|index| weights.share(&format!("member{index}."), "member0."));
+        let data = Blob::default()
+            .with_columns("graph", self.graph())
+            .with_columns("vocabulary", &trained.vocabulary)
+            .with_columns("token_rows", &self.rows().tokens)
+            .with_columns("seen", &trained.seen);
+        let folder = folder.as_ref();
+        let put = |role, blob| Manifest::Model.put(folder, role, blob);
+        let (data, weights) = rayon::join(|| put("data", data), || put("weights", weights.blob()));
+        let content = Content { data: data?, weights: weights?, description: &trained.description };
+        Manifest::Model.commit(folder, &content, &[&content.data, &content.weights])?;
+        // The checkpoint of the run that made this model has served; another run's has not.
+        match Manifest::Checkpoint.require_same(folder, &trained.description.fingerprint) {
+            Ok(()) => Manifest::Checkpoint.remove(folder),
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// Opens a saved model. Its graph is mapped into memory, not read, so processes share one copy.
+    pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
+        let folder = folder.as_ref();
+        let (Content::<Description<A>> { data, weights, description }, format) = Manifest::Model.read(folder)?;
+        let unsound = |cause: &dyn std::fmt::Display| Manifest::Model.damaged(folder, cause);
+        if !description.is_sound() {
+            return Err(unsound(&"its settings are out of range"));
+        }
+        let (data, file) = (Manifest::Model.open(folder, &data)?, Manifest::Model.open(folder, &weights)?);
+        let (weights, device) = (Weights::read(&file, format)?, device.clone().without_autodiff());
+        let (Description { settings, blueprint, .. }, mut shared) = (&description, Shared::default());
+        let member = |index: usize| {
+            let model = settings.architecture.init(blueprint, settings.seed, &device);
+            let model = require_room(model.map_err(|cause| unsound(&cause))?, &device)?;
+            weights.fill(&format!("member{index}"), model, &mut shared).map_err(|cause| Error::store(&file.path, cause))
+        };
+        let members = (0..description.members).map(member).collect::<Result<_>>()?;
+        let (vocabulary, graph): (Arc<Vocabulary>, _) = (data.columns("vocabulary")?, data.columns("graph")?);
+        let rows = Rows::with_tokens(data.columns("token_rows")?, vocabulary.clone());
+        if [blueprint.rows, blueprint.features] != [vocabulary.rows(), vocabulary.features()] || !rows.are_sound(&graph)
+        {
+            return Err(unsound(&"its vocabulary does not fit its graph or its weights"));
+        }
+        let trained = Trained { description, vocabulary, seen: data.columns("seen")?, members };
+        Ok(Self::new(trained, graph, Some(rows), room(&device)))
+    }
+
+    /// Writes the weights alone to a safetensors file, named `member0.` and so on, then by their fields.
+    pub fn export_weights(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_atomically(path, |out| self.weights().blob().write(out))
+    }
+
+    pub(crate) fn weights(&self) -> Weights {
+        let mut weights = Weights::default();
+        for (index, member) in self.members().iter().enumerate() {
+            weights.insert_module(&format!("member{index}"), member);
+        }
+        weights
+    }
+}
