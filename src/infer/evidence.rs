@@ -1,5 +1,7 @@
 //! Evidence in a form for people.
 
+use std::fmt::{self, Display};
+
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,9 @@ pub struct Finding {
     pub tail_name: String,
     /// Whether the knowledge graph already has the fact.
     pub known: bool,
+    /// How far the text alone states the fact, from 0 to 1. It is `None` for a model that has no reader of sentences.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stated: Option<f32>,
     /// The sentences and paths that the model read, the weightiest first.
     pub evidence: Vec<Piece>,
 }
@@ -54,6 +59,9 @@ pub struct Piece {
     /// For a path, what its hops are made from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path_kind: Option<PathKind>,
+    /// For a sentence, what it says of the fact. It is `None` for a path, and for a model that has no reader.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stance: Option<Stance>,
     /// How far the score falls when the model is run again without this piece's edges; negative for evidence against.
     pub weight: f64,
     /// Its attention weight among the pair's sentences, or among its paths, for a model that has attention.
@@ -64,6 +72,28 @@ pub struct Piece {
     pub given: bool,
     /// The hops from head to tail; one for a sentence.
     pub hops: Vec<Step>,
+}
+
+/// What a sentence says of a fact. It displays and serialises as its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stance {
+    /// The sentence says that the fact holds.
+    States,
+    /// The sentence says that the fact does not hold.
+    Denies,
+    /// The sentence names both entities, and neither states nor denies the fact.
+    Mentions,
+}
+
+impl Display for Stance {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(match self {
+            Self::States => "states",
+            Self::Denies => "denies",
+            Self::Mentions => "mentions",
+        })
+    }
 }
 
 /// One hop of a piece of evidence: a fact, or a sentence with its source.

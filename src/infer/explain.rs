@@ -133,6 +133,7 @@ impl<A: Architecture> Extractor<A> {
                 Piece {
                     kind,
                     path_kind: *path_kind,
+                    stance: None,
                     weight: weight(piece),
                     attention: *attention,
                     given: given(piece),
@@ -149,6 +150,7 @@ impl<A: Architecture> Extractor<A> {
                 relation_name: graph.readable(relation).into(),
                 tail_name: name(&pair.tail),
                 known: graph.has_fact(&pair.head, relation, &pair.tail),
+                stated: None,
                 evidence: evidence.collect(),
             }
         };

@@ -12,7 +12,7 @@ mod shortlist;
 
 pub(crate) use evaluate::Gold;
 pub use evaluate::{Evaluation, Overlap};
-pub use evidence::{Finding, Piece, Step};
+pub use evidence::{Finding, Piece, Stance, Step};
 pub use explain::{Attention, Explanation};
 pub use predict::{Prediction, Predictions, Support};
 pub use query::Query;

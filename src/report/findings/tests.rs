@@ -25,8 +25,15 @@ pub fn finding(head: &str) -> Finding {
         relation_name: Some("needs".into()),
         ..step("XO", "gout")
     };
-    let piece =
-        |kind, path_kind, weight, hops| Piece { kind, path_kind, weight, attention: Some(1.0), given: false, hops };
+    let piece = |kind, path_kind, weight, hops| Piece {
+        kind,
+        path_kind,
+        stance: None,
+        weight,
+        attention: Some(1.0),
+        given: false,
+        hops,
+    };
     Finding {
         head: head.into(),
         relation: "R:1".into(),
@@ -36,6 +43,7 @@ pub fn finding(head: &str) -> Finding {
         relation_name: "treats".into(),
         tail_name: "gout".into(),
         known: false,
+        stated: None,
         evidence: vec![
             piece("path", Some(PathKind::Hybrid), 0.5, vec![said(head, "XO", "doc2"), needs]),
             piece("sentence", None, -0.25, vec![said(head, "gout", "doc1")]),
