@@ -43,7 +43,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use decisions::read_decisions;
+pub use decisions::{Conflict, Decisions, read_decisions};
 pub use examples::{read_examples, read_examples_as};
 pub use format::Format;
 pub(crate) use inputs::IdRules;

@@ -7,7 +7,7 @@ use burn::prelude::*;
 use super::Recipe;
 use crate::bag::Dataset;
 use crate::data::{Decision, Sink, Verdict, builders};
-use crate::formats::{IdRules, Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
+use crate::formats::{Decisions, IdRules, Inputs, read_labelled_pairs, read_word_vectors};
 use crate::graph::{Graph, GraphBuilder};
 use crate::store::{Extractor, Lock, Manifest};
 use crate::train::{Event, Observer, fingerprint};
@@ -93,8 +93,9 @@ impl Job {
         let read = |path: &Option<PathBuf>| path.as_deref().map(read_labelled_pairs).transpose();
         let (train, valid) = (read(&self.train)?, read(&self.valid)?);
         let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
-        let decisions = read_decisions(&self.decisions)?;
-        let graph = self.graph(&decisions, observer)?;
+        let decisions = Decisions::read(&self.decisions)?;
+        decisions.conflict_report().iter().try_for_each(|report| Event::Note(report).tell(observer))?;
+        let graph = self.graph(&decisions.standing, observer)?;
         let given = valid.as_ref().map_or(0, Vec::len);
         let mut dataset = match (train, valid) {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
@@ -119,7 +120,7 @@ impl Job {
         if self.train.is_some() && !self.relations.is_empty() {
             dataset.relations.clone_from(&self.relations);
         }
-        dataset.judged = decisions.into_iter().map(|decision| decision.fact).collect();
+        dataset.judged = decisions.standing.into_iter().map(|decision| decision.fact).collect();
         Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use ugre::Error;
 use ugre::data::Decision;
-use ugre::formats::read_decisions;
+use ugre::formats::Decisions;
 use ugre::infer::{Finding, Query};
 use ugre::report::{BaseIri, CurationPage, Layout};
 use ugre::store::write_atomically;
@@ -74,7 +74,9 @@ impl FindingArgs {
         out: &mut Output,
         find: impl FnOnce(Query) -> ugre::Result<Vec<Finding>>,
     ) -> Result<(), Failure> {
-        let (layout, earlier) = (self.layout(out.json)?, read_decisions(&self.decisions)?);
+        let (layout, decisions) = (self.layout(out.json)?, Decisions::read(&self.decisions)?);
+        decisions.conflict_report().into_iter().for_each(note);
+        let earlier = decisions.standing;
         let findings = find(self.query(&earlier))?;
         if findings.is_empty() {
             note("no facts were found");

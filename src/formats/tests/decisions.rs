@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::{Folder, assert_says};
 use crate::data::{Decision, Fact, Verdict};
-use crate::formats::read_decisions;
+use crate::formats::{Decisions, read_decisions};
 
 fn line(head: &str, verdict: &str) -> String {
     format!("{}\n", json!({"head": head, "relation": "r", "tail": "t", "verdict": verdict}))
@@ -40,4 +40,60 @@ fn a_line_that_is_no_decision_is_refused_by_its_number() {
         let file = folder.file("d.jsonl", line("z", "rejected") + &bad);
         assert_says(read_decisions(&[file]).unwrap_err(), &["d.jsonl:2:", cause]);
     }
+}
+
+/// A line on the one fact that these tests contest.
+fn dated(verdict: &str, date: &str) -> String {
+    format!("{}\n", json!({"head": "a", "relation": "r", "tail": "t", "verdict": verdict, "date": date}))
+}
+
+#[test]
+fn the_later_date_stands_in_either_order_of_the_files() {
+    let folder = Folder::new();
+    for (earlier, later) in [
+        ("2027-01-02T10:00:00.000Z", "2027-01-02T10:00:00.001Z"),
+        ("2027-01-02T10:00:00Z", "2027-01-02T10:00:00.500Z"),
+        ("2027-01-03T08:00:00+09:00", "2027-01-02T20:00:00-05:00"),
+        ("2027-01-02T10:00:00Z", "2027-01-02 10:01"),
+        ("2027-01-02T23:00:00Z", "2027-01-02"),
+        ("2027-01-02", "2027-01-03T00:00:00Z"),
+    ] {
+        let old = folder.file("old.jsonl", dated("accepted", earlier));
+        let new = folder.file("new.jsonl", dated("rejected", later));
+        for files in [[old.clone(), new.clone()], [new, old]] {
+            let [decision] = &read_decisions(&files).unwrap()[..] else { panic!("one fact has one decision") };
+            assert_eq!((decision.verdict, &decision.notes["date"]), (Verdict::Rejected, &json!(later)));
+        }
+    }
+}
+
+#[test]
+fn a_line_added_by_hand_overrules_those_before_it_and_their_copies_but_not_a_later_verdict() {
+    let (folder, saved) = (Folder::new(), dated("accepted", "2027-01-02T10:00:00.000Z"));
+    let standing = |lines: &[&str]| read_decisions(&[folder.file("d.jsonl", lines.concat())]).unwrap().remove(0);
+    let by_hand = standing(&[&saved, &line("a", "rejected"), &saved]);
+    assert_eq!((by_hand.verdict, &by_hand.notes["date"]), (Verdict::Rejected, &json!("2027-01-02T10:00:00.001Z")));
+    let later = dated("accepted", "2027-01-05T10:00:00.000Z");
+    assert_eq!(standing(&[&saved, &line("a", "rejected"), &later]).verdict, Verdict::Accepted);
+
+    for date in ["last Tuesday", "03/01/2027", "", "2027-13-45"] {
+        let odd = standing(&[&saved, &dated("rejected", date)]);
+        assert_eq!((odd.verdict, &odd.notes["date"]), (Verdict::Rejected, &json!(date)));
+    }
+}
+
+#[test]
+fn each_fact_with_both_verdicts_is_one_conflict() {
+    let folder = Folder::new();
+    let agreed = line("b", "accepted").repeat(2);
+    let new = folder.file("new.jsonl", agreed.clone() + &dated("rejected", "2027-01-03"));
+    let old = folder.file("old.jsonl", dated("accepted", "2027-01-02") + &dated("accepted", "2027-01-01"));
+    let report = Decisions::read(&[new.clone(), old.clone()]).unwrap().conflict_report().unwrap();
+    let expected = format!("  a r t: rejected at {}:3, which overrules accepted at {}:1", new.display(), old.display());
+    assert_eq!(Vec::from_iter(report.lines().skip(1)), [expected]);
+    assert_eq!(Decisions::read(&[folder.file("agreed.jsonl", agreed)]).unwrap().conflict_report(), None);
+
+    let both = |n: usize| ["accepted", "rejected"].map(|verdict| line(&n.to_string(), verdict)).concat();
+    let many = Decisions::read(&[folder.file("many.jsonl", String::from_iter((0..25).map(both)))]).unwrap();
+    assert!(many.conflicts.len() == 25 && many.conflict_report().unwrap().ends_with("and 5 more"));
 }
