@@ -46,8 +46,10 @@ impl Eval {
             note(format_args!("the model does not predict {relation}, so its {facts} facts count as missed"));
         }
         if let Some(page) = &self.report {
-            let [model, source] = [&self.model.model, &self.pairs]
-                .map(|path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy());
+            let [model, source] = [&self.model.model, &self.pairs].map(|path| {
+                let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+                path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+            });
             let results = Results::of_model(model, &extractor, source, &pairs, &evaluation)?;
             let files = ScoresPage::new(&results).save(page)?;
             note(format_args!("wrote {} and {}", page.display(), files.display()));

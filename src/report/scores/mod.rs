@@ -36,9 +36,7 @@ impl<'a> ScoresPage<'a> {
         let path = path.as_ref();
         let figures = Figures::new(self.results).map_err(Error::io(path))?;
         write_atomically(path, |out| self.render(&figures, out))?;
-        let mut name = path.file_stem().unwrap_or_default().to_owned();
-        name.push("-files");
-        let folder = path.with_file_name(name);
+        let folder = Self::folder_beside(path);
         std::fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
         write_atomically(folder.join("results.json"), |out| Ok(serde_json::to_writer(out, self.results)?))?;
         for (name, svg) in figures.named() {
@@ -53,6 +51,13 @@ impl<'a> ScoresPage<'a> {
         Ok(folder)
     }
 
+    /// The folder that [`save`](Self::save) fills for a page at `path`.
+    pub fn folder_beside(path: impl AsRef<Path>) -> PathBuf {
+        let mut name = path.as_ref().file_stem().unwrap_or_default().to_owned();
+        name.push("-files");
+        path.as_ref().with_file_name(name)
+    }
+
     /// Writes the page alone.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         self.render(&Figures::new(self.results)?, out)
@@ -65,6 +70,7 @@ impl<'a> ScoresPage<'a> {
             figures.named().into_iter().filter_map(|(name, svg)| Some((name, Value::from_safe_string(svg?.into()))));
         let settings: Vec<String> = results.settings.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let values = context!(
+            title => title(results),
             census => Value::from(Serde(&results.census)),
             first => Value::from(Serde(results.rows.first().and_then(|row| row.runs.first()))),
             study => Value::from(Serde(&results.case_study)),
@@ -77,4 +83,12 @@ impl<'a> ScoresPage<'a> {
         let page = environment.render_named_str("page.html", include_str!("page.html"), values);
         out.write_all(page.map_err(io::Error::other)?.as_bytes())
     }
+}
+
+/// Names what was measured and on what. For one model it also gives the AUC.
+fn title(results: &Results) -> String {
+    let data = &results.census.name;
+    let [row] = &results.rows[..] else { return format!("Evaluation of {} models on {data}", results.rows.len()) };
+    let auc = row.measure("auc").map(|auc| format!(": AUC {auc}")).unwrap_or_default();
+    format!("Evaluation of “{}” on {data}{auc}", row.name)
 }

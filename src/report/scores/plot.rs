@@ -1,4 +1,4 @@
-//! Line and bar charts as SVG. The legend stands beside a chart, so it can hide nothing.
+//! Line and bar charts as SVG. They are narrow, with the legend below, so that a phone's screen shrinks their text little.
 
 use std::io;
 
@@ -9,11 +9,10 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::data::printable;
 
-const CHART_WIDTH: u32 = 640;
-const LEGEND_WIDTH: u32 = 340;
+const WIDTH: u32 = 460;
 const LEGEND_STEP: u32 = 26;
 const LEGEND_CHARACTERS: usize = 38;
-const FONT: (&str, u32) = ("sans-serif", 17);
+const FONT: (&str, u32) = ("sans-serif", 20);
 /// Okabe and Ito's colours, which most colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
     RGBColor(140, 140, 140),
@@ -44,8 +43,8 @@ impl<T> Series<T> {
 
 /// Precision against recall. The points of a short series are marked, since the lines between them are not measured.
 pub(super) fn curves(series: Vec<Series<(f64, f64)>>) -> io::Result<Option<String>> {
-    svg(&series, 460, |area| {
-        let mut chart = axes(area, [0.0..1.0, 0.0..1.0], ["Recall", "Precision"], 11)?;
+    svg(&series, 400, |area| {
+        let mut chart = axes(area, [0.0..1.0, 0.0..1.0], ["Recall", "Precision"], 68, 6)?;
         for series in &series {
             let line = LineSeries::new(series.values.iter().copied(), series.colour().filled().stroke_width(2));
             chart.draw_series(line.point_size(if series.values.len() < 10 { 3 } else { 0 }))?;
@@ -54,35 +53,41 @@ pub(super) fn curves(series: Vec<Series<(f64, f64)>>) -> io::Result<Option<Strin
     })
 }
 
-/// A bar for each series in each of `groups`. `labels` name the two axes.
+/// A horizontal bar for each series in each of `groups`. `labels` name the groups and the values.
 pub(super) fn bars(groups: &[&str], labels: [&str; 2], series: Vec<Series<f64>>) -> io::Result<Option<String>> {
-    svg(&series, 340, |area| {
-        let tallest = series.iter().flat_map(|series| &series.values).fold(1e-3, |a, &b| b.max(a));
-        let mut chart = axes(area, [0.0..groups.len() as f64, 0.0..1.1 * tallest], labels, 0)?;
+    let height = 200 + groups.len() as u32 * (10 + 10 * series.len() as u32);
+    svg(&series, height, |area| {
+        let longest = series.iter().flat_map(|series| &series.values).fold(1e-3, |a, &b| b.max(a));
+        let count = groups.len() as f64;
+        let mut chart = axes(area, [0.0..1.1 * longest, 0.0..count], [labels[1], labels[0]], 104, 0)?;
         let width = 0.8 / series.len() as f64;
         for (place, series) in series.iter().enumerate() {
-            chart.draw_series(series.values.iter().enumerate().map(|(group, &height)| {
-                let left = group as f64 + 0.1 + place as f64 * width;
-                Rectangle::new([(left, 0.0), (left + 0.9 * width, height)], series.colour().filled())
+            chart.draw_series(series.values.iter().enumerate().map(|(group, &length)| {
+                let top = count - group as f64 - 0.1 - place as f64 * width;
+                Rectangle::new([(0.0, top), (length, top - 0.9 * width)], series.colour().filled())
             }))?;
         }
+        let style = TextStyle::from(FONT).pos(Pos::new(HPos::Right, VPos::Center));
         groups.iter().enumerate().try_for_each(|(group, name)| {
-            let (x, y) = chart.backend_coord(&(group as f64 + 0.5, 0.0));
-            area.draw_text(&printable(name), &TextStyle::from(FONT).pos(Pos::new(HPos::Center, VPos::Top)), (x, y + 8))
+            let (x, y) = chart.backend_coord(&(0.0, count - group as f64 - 0.5));
+            area.draw_text(&printable(name), &style, (x - 8, y))
         })
     })
 }
 
+/// `left` is the width that the vertical axis's labels get.
 fn axes<'a, 'b>(
     area: &'a Area<'b>,
     [x, y]: [std::ops::Range<f64>; 2],
     labels: [&str; 2],
-    x_ticks: usize,
+    left: u32,
+    y_ticks: usize,
 ) -> Drawn<Chart<'a, 'b>> {
-    let mut chart =
-        ChartBuilder::on(area).margin(16).x_label_area_size(48).y_label_area_size(68).build_cartesian_2d(x, y)?;
+    let mut builder = ChartBuilder::on(area);
+    builder.margin(10).margin_right(24).x_label_area_size(52).y_label_area_size(left);
+    let mut chart = builder.build_cartesian_2d(x, y)?;
     let mut mesh = chart.configure_mesh();
-    mesh.x_desc(labels[0]).y_desc(labels[1]).label_style(FONT).x_labels(x_ticks).y_labels(11);
+    mesh.x_desc(labels[0]).y_desc(labels[1]).label_style(FONT).x_labels(6).y_labels(y_ticks);
     mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.08)).draw()?;
     Ok(chart)
 }
@@ -93,10 +98,10 @@ fn svg<T>(series: &[Series<T>], height: u32, draw: impl FnOnce(&Area) -> Drawn) 
         return Ok(None);
     }
     let mut text = String::new();
-    let size = (CHART_WIDTH + LEGEND_WIDTH, height.max(LEGEND_STEP * (series.len() as u32 + 1)));
+    let size = (WIDTH, height + LEGEND_STEP * series.len() as u32);
     let frame = |root: Area| {
         root.fill(&WHITE)?;
-        let (chart, key) = root.split_horizontally(CHART_WIDTH);
+        let (chart, key) = root.split_vertically(height);
         draw(&chart)?;
         legend(&key, series)?;
         root.present()
@@ -107,12 +112,12 @@ fn svg<T>(series: &[Series<T>], height: u32, draw: impl FnOnce(&Area) -> Drawn) 
 
 fn legend<T>(area: &Area, series: &[Series<T>]) -> Drawn {
     let style = TextStyle::from(FONT).pos(Pos::new(HPos::Left, VPos::Center));
-    series.iter().zip(1..).try_for_each(|(series, place)| {
-        let (y, mut name) = (place * LEGEND_STEP as i32, printable(&series.name).into_owned());
+    series.iter().zip(0..).try_for_each(|(series, place)| {
+        let (y, mut name) = ((2 * place + 1) * LEGEND_STEP as i32 / 2, printable(&series.name).into_owned());
         if let Some((end, _)) = name.char_indices().nth(LEGEND_CHARACTERS) {
             name.replace_range(end.., "…");
         }
-        area.draw(&Rectangle::new([(4, y - 4), (30, y + 4)], series.colour().filled()))?;
-        area.draw_text(&name, &style, (38, y))
+        area.draw(&Rectangle::new([(10, y - 4), (36, y + 4)], series.colour().filled()))?;
+        area.draw_text(&name, &style, (44, y))
     })
 }

@@ -69,3 +69,29 @@ fn the_files_beside_a_page_are_those_of_its_own_results() {
     assert_eq!(files.read_dir().unwrap().count(), 5);
     assert_eq!(save(&Results::default()).read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn a_model_on_other_data_is_shown_with_one_auc_and_nothing_published() {
+    let mut mine = results("mine");
+    (mine.census.paper, mine.census.name) = (None, "test.tsv".into());
+    mine.rows[0].runs.truncate(1);
+    let page = html(&mine);
+    assert!(page.contains("<title>Evaluation of “mine” on test.tsv: AUC 40.0</title>"));
+    for words in ["NYT10", "ublished", "authors", "OpenNRE", "Table 2", "Figure"] {
+        assert!(!page.contains(words) && html(&results("mine")).contains(words), "{words}");
+    }
+}
+
+#[test]
+fn the_relation_with_the_lowest_auc_is_marked() {
+    let mut mine = results("mine");
+    assert!(!html(&mine).contains("(weakest)"), "one relation has no rival");
+    for run in &mut mine.rows[0].runs {
+        for (name, facts, auc) in [("poor", 5, 12.0), ("good", 9, 80.0)] {
+            let score = json!({ "facts": facts, "auc": auc, "max_f1": 1.0 });
+            run.relations.insert(name.into(), serde_json::from_value(score).unwrap());
+        }
+    }
+    let page = html(&mine);
+    assert!(page.contains("poor <strong>(weakest)") && page.matches("(weakest)").count() == 1);
+}
