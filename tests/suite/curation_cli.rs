@@ -27,7 +27,8 @@ fn discover_prints_the_librarys_findings_in_each_layout() {
     let table = printed(&folder, "discover model --top 3");
     assert!(table.lines().count() == 7 && table.lines().nth(1).unwrap().contains(&found[0].head_name), "{table}");
     let triple = format!("<http://b.org/{}> <http://b.org/{}> ", found[0].head, found[0].relation);
-    assert!(printed(&folder, "discover model --as ntriples --base http://b.org/").starts_with(&triple));
+    let triples = printed(&folder, "discover model --as ntriples --base http://b.org/");
+    assert!(triples.lines().find(|line| !line.starts_with('#')).unwrap().starts_with(&triple));
 
     assert_eq!(printed(&folder, "discover model --top 3 --out found.tsv --report found.html"), "");
     let read = ugre::formats::read_facts(&folder.path().join("found.tsv"), None).unwrap();
@@ -167,7 +168,7 @@ fn export_writes_the_librarys_weights() {
 #[test]
 fn the_demo_finds_facts_that_its_kg_file_lacks_and_its_held_out_files_have() {
     let folder = tempdir().unwrap();
-    let lines = json_lines(&folder, "demo --files world --report demo.html");
+    let lines = json_lines(&folder, "demo --files world --report world/demo.html");
     let file = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
     let (kg, held_out) = (file("world/kg.tsv"), file("world/valid.tsv") + &file("world/test.tsv"));
     for (line, fact) in lines.iter().zip(facts(&lines)) {
@@ -175,13 +176,68 @@ fn the_demo_finds_facts_that_its_kg_file_lacks_and_its_held_out_files_have() {
         assert!(!is_in(&kg) && line["hidden"] == is_in(&held_out) && line["synthetic"] == true, "{fact:?}");
     }
     assert!(lines.iter().filter(|line| line["hidden"] == true).count() >= 75);
-    assert!(file("demo.html").contains("synthetic world"));
+    assert!(file("world/demo.html").contains("synthetic world"));
 }
 
 #[test]
-fn a_page_that_cannot_be_written_fails_the_job_but_not_the_table() {
+fn an_output_that_cannot_be_written_is_refused_before_any_input_is_read() {
+    // No input exists, so a command that had begun its work would name that instead.
+    let folder = tempdir().unwrap();
+    fs::create_dir(folder.path().join("folder.tsv")).unwrap();
+    fs::write(folder.path().join("page-files"), "").unwrap();
+    let long = "x".repeat(300) + ".tsv";
+    for command in [
+        "discover model --as tsv --out",
+        "discover model --report",
+        "extract model text --as tsv --out",
+        "extract model text --report",
+        "eval model --pairs pairs --report",
+        "export model --out",
+        "demo --files world --report",
+    ] {
+        for output in ["missing/a.tsv", "page-files/a.tsv", "folder.tsv", "new/", &long] {
+            assert_fails(ugre(&folder, &format!("{command} {output}")).assert(), 1, &format!("error: {output}: "));
+        }
+    }
+    for (arguments, output) in [
+        ("train --kg kg --corpus corpus --out page-files/a/b", "page-files/a/b"),
+        ("train --kg kg --corpus corpus --overwrite --out page-files", "page-files"),
+        ("demo --files page-files", "page-files"),
+        ("eval model --pairs pairs --report page.html", "page-files"),
+        ("train --kg absent --corpus absent --out new/model", "absent"),
+        ("discover model --decisions absent --out a.tsv --report a.html", "absent"),
+    ] {
+        assert_fails(ugre(&folder, arguments).assert(), 1, &format!("error: {output}: "));
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2, "a trial left something behind");
+}
+
+#[test]
+fn every_command_that_reads_decisions_takes_the_later_date_and_reports_the_conflict() {
+    let (folder, fact) = (workspace(), &WORLD.hidden[0]);
+    fs::create_dir(folder.path().join("saved")).unwrap();
+    // A browser's name for a second download sorts before that of the first.
+    for (name, verdict, date) in [("decisions", "accepted", "2027-01-02"), ("decisions (1)", "rejected", "2027-01-03")]
+    {
+        let line =
+            json!({"head": fact.head, "relation": fact.relation, "tail": fact.tail, "verdict": verdict, "date": date});
+        fs::write(folder.path().join(format!("saved/{name}.jsonl")), line.to_string()).unwrap();
+    }
+    fs::write(folder.path().join("note.txt"), "Nothing.").unwrap();
+    for command in ["discover model --top 1", "extract model note.txt", &format!("{TRAIN} --out next")] {
+        let run = ugre(&folder, &format!("{command} --decisions saved")).assert().success();
+        let notes = String::from_utf8_lossy(&run.get_output().stderr);
+        assert!(notes.contains("Conflicts: 1 fact") && notes.contains("(1).jsonl:1, which overrules"), "{notes}");
+    }
+    let explain = format!("explain next {} {} --relation {}", fact.head, fact.tail, fact.relation);
+    assert_eq!(json_lines(&folder, &explain)[0]["known"], false);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_page_that_meets_a_full_disk_fails_the_job_but_not_the_table() {
     let folder = workspace();
-    let run = ugre(&folder, "discover model --report missing/page.html").assert().code(1);
+    let run = ugre(&folder, "discover model --report /dev/full").assert().code(1);
     run.stdout(printed(&folder, "discover model"));
 }
 

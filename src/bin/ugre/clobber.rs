@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 
 /// The options that name a file to write. Every other path is read.
-const OUTPUTS: [&str; 2] = ["out", "report"];
+pub const OUTPUTS: [&str; 2] = ["out", "report"];
 
 /// Refuses an output that is also the other output, an input, a file in an input folder, or a part of the model.
 pub fn refuse(matches: &ArgMatches) -> ugre::Result<()> {

@@ -16,6 +16,7 @@ mod output;
 mod predict;
 mod progress;
 mod train;
+mod writable;
 
 use std::process::ExitCode;
 
@@ -70,6 +71,7 @@ enum Command {
 
 fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
     clobber::refuse(matches)?;
+    writable::require(matches)?;
     let (device, mut out) = (devices::open(&cli.device)?, Output::new(cli.json));
     match cli.command {
         Command::Demo(demo) => demo.run(&device, &mut out),
