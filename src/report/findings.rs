@@ -14,6 +14,14 @@ pub use triples::BaseIri;
 use super::cell::cell;
 use crate::infer::Finding;
 
+/// What is said of a fact that [`only_paths`] support.
+const ONLY_PATHS: &str = "supported only by paths";
+
+/// Whether the model has read the text and found no sentence that states the fact.
+pub(super) fn only_paths(finding: &Finding) -> bool {
+    finding.stated.is_some_and(|stated| stated < 0.5)
+}
+
 /// A way to write findings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -27,7 +35,7 @@ pub enum Layout {
     Tsv,
     /// A [`Finding`] on each line, with all of its evidence. Only this layout gives every id exactly as it is.
     JsonLines,
-    /// The facts alone. Ids that are not IRIs are put under the base.
+    /// The facts, with a comment on how far the text states each, if the model can tell. Ids that are not IRIs are put under the base.
     #[cfg(feature = "rdf")]
     NTriples(BaseIri),
 }
@@ -49,14 +57,20 @@ impl Layout {
 }
 
 fn write_tsv(findings: &[Finding], out: &mut dyn Write) -> Result<()> {
-    writeln!(out, "head\trelation\ttail\tscore\thead_name\trelation_name\ttail_name\tknown\tsentence\tsources")?;
+    let header =
+        "head relation tail score head_name relation_name tail_name known sentence sources stated stance remark";
+    writeln!(out, "{}", header.replace(' ', "\t"))?;
     findings.iter().try_for_each(|finding| {
         let Finding { head, relation, tail, head_name, relation_name, tail_name, .. } = finding;
         let (score, known) = (format!("{:.6}", finding.score), finding.known.to_string());
-        let sentence =
-            finding.best_sentence().and_then(|piece| piece.hops.first()?.text.as_deref()).unwrap_or_default();
+        let best = finding.best_sentence();
+        let sentence = best.and_then(|piece| piece.hops.first()?.text.as_deref()).unwrap_or_default();
         let sources = finding.sources().join(" | ");
-        let row = [head, relation, tail, &score, head_name, relation_name, tail_name, &known, sentence, &sources];
-        writeln!(out, "{}", row.map(cell).join("\t"))
+        let stated = finding.stated.map(|stated| format!("{stated:.6}")).unwrap_or_default();
+        let stance = best.and_then(|piece| Some(piece.stance?.to_string())).unwrap_or_default();
+        let remark = if only_paths(finding) { ONLY_PATHS } else { "" };
+        let fact = [head, relation, tail, &score, head_name, relation_name, tail_name, &known].map(String::as_str);
+        let row = fact.into_iter().chain([sentence, &sources, &stated, &stance, remark]);
+        writeln!(out, "{}", Vec::from_iter(row.map(cell)).join("\t"))
     })
 }

@@ -2,6 +2,7 @@
 
 use std::io::{Result, Write};
 
+use super::{ONLY_PATHS, only_paths};
 use crate::data::printable;
 use crate::infer::{Finding, Piece, Step};
 
@@ -14,14 +15,19 @@ pub(super) fn write(findings: &[Finding], pieces: usize, out: &mut dyn Write) ->
         widths.filter(|&width| width <= WIDEST).fold(title.len(), usize::max)
     };
     let (heads, relations) = (width("head", |found| &found.head_name), width("relation", |found| &found.relation_name));
+    // A model with no reader of sentences has no such column.
+    let stated_title = if findings.iter().any(|finding| finding.stated.is_some()) { "stated  " } else { "" };
     if !findings.is_empty() {
-        writeln!(out, "score  {:heads$}  {:relations$}  tail", "head", "relation")?;
+        writeln!(out, "score  {stated_title}{:heads$}  {:relations$}  tail", "head", "relation")?;
     }
     for finding in findings {
         let [head, relation, tail] =
             [&finding.head_name, &finding.relation_name, &finding.tail_name].map(|name| printable(name));
         let known = if finding.known { "  (in the KG)" } else { "" };
-        writeln!(out, "{:.3}  {head:heads$}  {relation:relations$}  {tail}{known}", finding.score)?;
+        let remark = if only_paths(finding) { format!("  ({ONLY_PATHS})") } else { String::new() };
+        let stated = finding.stated.map(|stated| format!("{stated:.3}")).unwrap_or_default();
+        write!(out, "{:.3}  {stated:1$}", finding.score, stated_title.len())?;
+        writeln!(out, "{head:heads$}  {relation:relations$}  {tail}{known}{remark}")?;
         let first = finding.best_sentence();
         let rest = finding.evidence.iter().filter(|&piece| first.is_none_or(|first| !std::ptr::eq(first, piece)));
         first.into_iter().chain(rest).take(pieces).try_for_each(|piece| write_piece(piece, out))?;
@@ -31,6 +37,7 @@ pub(super) fn write(findings: &[Finding], pieces: usize, out: &mut dyn Write) ->
 
 fn write_piece(piece: &Piece, out: &mut dyn Write) -> Result<()> {
     write!(out, "       {:+.3}  ", piece.weight)?;
+    piece.stance.iter().try_for_each(|stance| write!(out, "{stance}: "))?;
     if piece.path_kind.is_some() {
         let start = piece.hops.first().map(|step| step.from_name.clone());
         writeln!(out, "{}", printable(&String::from_iter(start.into_iter().chain(piece.hops.iter().map(arrow)))))?;

@@ -1,6 +1,6 @@
 use super::Layout;
 use crate::data::{Fact, PathKind};
-use crate::infer::{Finding, Piece, Step};
+use crate::infer::{Finding, Piece, Stance, Step};
 
 /// That `head` treats gout, with a path and then a sentence.
 pub fn finding(head: &str) -> Finding {
@@ -51,10 +51,63 @@ pub fn finding(head: &str) -> Finding {
     }
 }
 
-fn written(layout: Layout, heads: &[&str]) -> String {
+/// The same finding twice from a model with a reader: as stated, and as denied.
+pub fn read_findings() -> [Finding; 2] {
+    [(0.5, Stance::States), (0.25, Stance::Denies)].map(|(stated, stance)| {
+        let mut found = Finding { stated: Some(stated), ..finding("Zol") };
+        found.evidence[1].stance = Some(stance);
+        found
+    })
+}
+
+fn text_of(layout: Layout, findings: &[Finding]) -> String {
     let mut bytes = Vec::new();
-    layout.write(&heads.iter().map(|head| finding(head)).collect::<Vec<_>>(), &mut bytes).unwrap();
+    layout.write(findings, &mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
+}
+
+fn written(layout: Layout, heads: &[&str]) -> String {
+    text_of(layout, &Vec::from_iter(heads.iter().map(|head| finding(head))))
+}
+
+#[test]
+fn tables_give_the_stated_figure_and_the_stance_and_remark_on_what_only_paths_support() {
+    let expected = [
+        "score  stated  head  relation  tail",
+        "0.750  0.500   Zol   treats    gout",
+        "       -0.250  states: [Zol] hits [gout].  (doc1)",
+        "0.750  0.250   Zol   treats    gout  (supported only by paths)",
+        "       -0.250  denies: [Zol] hits [gout].  (doc1)",
+    ];
+    assert_eq!(Vec::from_iter(text_of(Layout::Table { pieces: 1 }, &read_findings()).lines()), expected);
+    let tsv = text_of(Layout::Tsv, &read_findings());
+    assert_eq!(
+        Vec::from_iter(tsv.lines().map(|line| line.splitn(11, '\t').last().unwrap())),
+        ["stated\tstance\tremark", "0.500000\tstates\t", "0.250000\tdenies\tsupported only by paths"]
+    );
+}
+
+#[test]
+fn json_has_a_stance_only_on_a_sentence_that_was_read() {
+    let line: serde_json::Value = text_of(Layout::JsonLines, &read_findings()[1..]).parse().unwrap();
+    assert!(line["stated"] == 0.25 && line["evidence"][1]["stance"] == "denies");
+    assert_eq!(line["evidence"][0].get("stance"), None);
+    let unread = written(Layout::JsonLines, &["Zol"]);
+    assert!(!unread.contains("stated") && !unread.contains("stance"), "{unread}");
+}
+
+#[cfg(feature = "rdf")]
+#[test]
+fn a_comment_before_a_triple_says_how_far_it_is_stated() {
+    let text = text_of(Layout::NTriples(Default::default()), &read_findings());
+    assert_eq!(
+        Vec::from_iter(text.lines().step_by(2)),
+        [
+            "# stated 0.500; its best sentence states it",
+            "# stated 0.250; its best sentence denies it; supported only by paths"
+        ]
+    );
+    assert_eq!(oxttl::NTriplesParser::new().for_slice(&text).map(Result::unwrap).count(), 2);
 }
 
 #[test]
@@ -82,7 +135,7 @@ fn no_control_character_of_a_name_reaches_a_table() {
 fn a_tsv_row_has_its_sentence_and_sources_and_no_formula() {
     assert_eq!(
         written(Layout::Tsv, &["=1+1"]).lines().nth(1).unwrap(),
-        "'=1+1\tR:1\tD:7\t0.750000\t'=1+1\ttreats\tgout\tfalse\t'=1+1 hits gout.\tdoc1 | doc2"
+        "'=1+1\tR:1\tD:7\t0.750000\t'=1+1\ttreats\tgout\tfalse\t'=1+1 hits gout.\tdoc1 | doc2\t\t\t"
     );
 }
 
