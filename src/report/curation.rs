@@ -13,6 +13,18 @@ use crate::infer::Finding;
 use crate::store::write_atomically;
 use packed::Packed;
 
+/// The page's script. Its parts share one scope, and each uses only those before it.
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("curation/data.js"),
+    include_str!("curation/decisions.js"),
+    include_str!("curation/ledger.js"),
+    include_str!("curation/evidence.js"),
+    include_str!("curation/list.js"),
+    include_str!("curation/actions.js"),
+    include_str!("curation/controls.js"),
+);
+
 /// One HTML file that needs no server and no network. It saves what [`read_decisions`](crate::formats::read_decisions) reads.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -42,8 +54,8 @@ impl<'a> CurationPage<'a> {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         // Only a `<` can end a script element early, and JSON has one only within strings.
         let data = serde_json::to_string(&Packed::new(self.findings, self.earlier))?.replace('<', "\\u003c");
-        let [style, script] = [include_str!("curation/page.css"), include_str!("curation/page.js")];
-        let [data, style, script] = [data, style.into(), script.into()].map(Value::from_safe_string);
+        let style = include_str!("curation/page.css");
+        let [data, style, script] = [data, style.into(), SCRIPT.into()].map(Value::from_safe_string);
         let values = context!(title => self.title, data, style, script);
         let page = Environment::new().render_named_str("page.html", include_str!("curation/page.html"), values);
         out.write_all(page.map_err(io::Error::other)?.as_bytes())
@@ -52,7 +64,7 @@ impl<'a> CurationPage<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::findings::tests::finding;
+    use super::super::findings::tests::{finding, read_findings};
     use super::*;
 
     fn html(page: CurationPage) -> String {
@@ -66,6 +78,12 @@ mod tests {
         let name = "</script><!--<img src=x>{{ 1 }}";
         let tags = |name| html(CurationPage::new(&[finding(name)]).with_title(name)).matches('<').count();
         assert_eq!(tags(name), tags("plain"));
+    }
+
+    #[test]
+    fn a_fact_carries_its_stances_its_stated_figure_and_whether_only_paths_support_it() {
+        let page = html(CurationPage::new(&read_findings()));
+        assert!(page.contains(r#""states"]],0.5,false]"#) && page.contains(r#""denies"]],0.25,true]"#));
     }
 
     #[test]

@@ -6,16 +6,18 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use crate::data::Decision;
-use crate::infer::{Finding, Piece, Step};
+use crate::infer::{Finding, Piece, Stance, Step};
+use crate::report::findings::only_paths;
 
 /// A place in [`Packed::texts`].
 type Text = usize;
 /// The names of its two ends, its relation or else its sentence, whether a fact is walked backwards, spans, and source.
 type Hop = (Text, Text, Option<Text>, bool, Option<[[usize; 2]; 2]>, Option<Text>);
-/// Weight, attention, whether it is a path, and places in [`Packed::hops`].
-type Evidence = (f32, Option<f32>, bool, Vec<usize>);
-/// Head, relation and tail; their names; score; whether the KG has it; sources; and evidence.
-type Row = ([Text; 3], [Text; 3], f32, bool, Vec<Text>, Vec<Evidence>);
+/// Weight, attention, whether it is a path, places in [`Packed::hops`], and stance.
+type Evidence = (f32, Option<f32>, bool, Vec<usize>, Option<Stance>);
+/// Head, relation and tail; their names; score; whether the KG has it; sources; evidence; how far the text states it;
+/// and whether only paths support it.
+type Row = ([Text; 3], [Text; 3], f32, bool, Vec<Text>, Vec<Evidence>, Option<f32>, bool);
 
 #[derive(Default, Serialize)]
 pub(super) struct Packed<'a> {
@@ -37,12 +39,12 @@ impl<'a> Packed<'a> {
         let names = [&finding.head_name, &finding.relation_name, &finding.tail_name].map(|name| self.texts.place(name));
         let sources = finding.sources().into_iter().map(|source| self.texts.place(source)).collect();
         let evidence = finding.evidence.iter().map(|piece| self.evidence(piece)).collect();
-        (ids, names, finding.score as f32, finding.known, sources, evidence)
+        (ids, names, finding.score as f32, finding.known, sources, evidence, finding.stated, only_paths(finding))
     }
 
     fn evidence(&mut self, piece: &'a Piece) -> Evidence {
         let hops = piece.hops.iter().map(|step| self.hop(step)).collect();
-        (piece.weight as f32, piece.attention, piece.path_kind.is_some(), hops)
+        (piece.weight as f32, piece.attention, piece.path_kind.is_some(), hops, piece.stance)
     }
 
     fn hop(&mut self, step: &'a Step) -> usize {
