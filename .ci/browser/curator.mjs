@@ -40,21 +40,35 @@ export class Curator {
   /** Writes a page to the scenario's path, and opens it. */
   async open(html = PAGE) {
     writeFileSync(this.path, html);
-    await this.page.goto(pathToFileURL(this.path).href);
+    await this.visit();
   }
+
+  async visit() {
+    await this.page.goto(pathToFileURL(this.path).href);
+    await this.started();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.started();
+  }
+
+  /** The curation page starts a moment after it has loaded. */
+  started = () => until("the start", () => this.page.evaluate(() => document.getElementById("shown")?.textContent !== ""));
+  /** Waits until the page has been laid out and has answered any change of size. */
+  settled = () => this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 
   /** Runs `steps` in a second tab on the same page. */
   async inAnotherTab(steps, context = this.context) {
     const other = await Curator.in(context, this.downloads);
     await other.begin(this.width, this.path);
-    await other.page.goto(pathToFileURL(this.path).href);
+    await other.visit();
     await steps(other);
     this.faults.push(...other.faults);
     await other.page.close();
     await this.page.bringToFront();
   }
 
-  reload = () => this.page.reload();
   texts = (selector) => this.page.evaluate((selector) => Array.from(document.querySelectorAll(selector), (node) => node.textContent), selector);
   text = async (selector) => (await this.texts(selector)).join("");
   value = (id) => this.page.evaluate((id) => document.getElementById(id).value, id);

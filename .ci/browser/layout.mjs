@@ -56,7 +56,7 @@ export default {
     // The widths just above this one include those at which the layout changes.
     for (const more of [66, 34, 0]) {
       await you.begin(width + more, you.path);
-      await you.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+      await you.settled();
       const pairs = [[".node, .edge, .sentence", ".piece"], [".row .relation", ".row"], [".choice span", ".choice"], ["button", "body"]];
       assert.deepEqual(await you.page.evaluate(overflowing, pairs), []);
       assert((await box("#statement")).width > 300 && !(await scrollsSideways(you)));

@@ -139,7 +139,10 @@ export default {
     await you.reload();
     await you.type("r");
     await you.assertTally(1, 0);
-    await you.click("#row11");
+    await you.settled();
+    // Rows are drawn anew as the list scrolls, so the click goes to a point and not to an element.
+    const { x, y, height } = await you.page.evaluate(() => document.getElementById("row11").getBoundingClientRect().toJSON());
+    await you.page.mouse.click(x + 50, y + height / 2);
     await you.type("r");
     await you.assertTally(0, 1);
   },

@@ -75,18 +75,19 @@ new ResizeObserver(measureRows).observe(document.querySelector("nav"));
 addEventListener("beforeunload", (event) => !storageWorks && isUnsaved() && event.preventDefault());
 
 let redrawing;
-addEventListener("storage", ({ key, newValue }) => {
+function followOtherTabs({ key, newValue }) {
   if (!key?.startsWith(SCOPE)) return;
   takeIn(key.slice(SCOPE.length), newValue);
   // A load in another tab comes as an event for each decision.
   clearTimeout(redrawing);
   redrawing = setTimeout(drawVerdicts);
-});
+}
 
 function start() {
   const relations = new Map(facts.map((fact) => [fact.relation, fact.names[1]]));
   for (const [code, name] of [...relations].sort()) byId("relation").append(new Option(name, code));
   byId("stance").parentElement.hidden = facts.every((fact) => fact.stated === null);
+  addEventListener("storage", followOtherTabs);
   const { conflicts, strays } = restore();
   restoreView();
   measureRows();
@@ -96,4 +97,7 @@ function start() {
   if (strays.length) offer(strays);
 }
 
-start();
+// On a busy machine, Chromium may run a local page before it has registered it. A page that touches the storage then,
+// even by listening to it, silently gets an empty one that keeps nothing. A question that only the browser can answer
+// shows when that time is over.
+Promise.race([navigator.locks?.query(), new Promise((giveUp) => setTimeout(giveUp, 5000))]).then(start, start);

@@ -75,13 +75,17 @@ function goToOpen() {
 function show(index) {
   place = Math.max(0, index);
   dismiss("step");
-  const list = byId("list");
-  byId("rows").style.height = `${shown.length * rowHeight}px`;
-  list.scrollTop = Math.min(place * rowHeight, Math.max(list.scrollTop, (place + 1) * rowHeight - list.clientHeight));
-  list.setAttribute("aria-activedescendant", `row${place}`);
+  scrollToPlace();
+  byId("list").setAttribute("aria-activedescendant", `row${place}`);
   drawFact(shown[place]);
   drawVerdicts();
   keepView();
+}
+
+function scrollToPlace() {
+  const list = byId("list");
+  byId("rows").style.height = `${shown.length * rowHeight}px`;
+  list.scrollTop = Math.min(place * rowHeight, Math.max(list.scrollTop, (place + 1) * rowHeight - list.clientHeight));
 }
 
 // Each tab keeps its own filters and place across a reload. Where the browser refuses that, no verdict is at stake.
@@ -108,7 +112,7 @@ function measureRows() {
   samples.forEach((sample) => (sample.style.height = ""));
   byId("rows").replaceChildren(...samples);
   rowHeight = Math.max(52, ...samples.map((sample) => sample.offsetHeight));
-  byId("rows").style.height = `${shown.length * rowHeight}px`;
+  scrollToPlace();
   drawList();
 }
 
@@ -122,14 +126,14 @@ function drawList() {
 function row(fact, index) {
   const [head, relation, tail] = fact.names;
   const verdict = verdictOf(fact);
-  const stated = element("span", "stated", fact.stated === null ? "" : `stated ${fact.stated.toFixed(2)}`);
   const node = element(
     "div",
     `row ${verdict}`,
     element("span", "score", fact.score.toFixed(2)),
     element("span", "pair", element("span", "", head), " → ", element("span", "", tail)),
+    element("span", "stated", fact.stated === null ? "" : `stated\n${fact.stated.toFixed(2)}`),
     element("span", "sign", { accepted: "✓", rejected: "✗", open: "" }[verdict]),
-    element("span", "below", element("span", "relation", ...breakable(relation)), stated),
+    element("span", "relation", ...breakable(relation)),
   );
   Object.assign(node.style, { top: `${index * rowHeight}px`, height: `${rowHeight}px` });
   return Object.assign(node, { id: `row${index}`, role: "option", ariaSelected: index === place, onclick: () => choose(index) });

@@ -84,7 +84,7 @@ fn axes<'a, 'b>(
     y_ticks: usize,
 ) -> Drawn<Chart<'a, 'b>> {
     let mut builder = ChartBuilder::on(area);
-    builder.margin(10).margin_right(24).x_label_area_size(52).y_label_area_size(left);
+    builder.margin(16).margin_right(24).x_label_area_size(52).y_label_area_size(left);
     let mut chart = builder.build_cartesian_2d(x, y)?;
     let mut mesh = chart.configure_mesh();
     mesh.x_desc(labels[0]).y_desc(labels[1]).label_style(FONT).x_labels(6).y_labels(y_ticks);
