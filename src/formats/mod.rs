@@ -20,7 +20,8 @@ mod vectors;
 
 pub use account::{FileReading, Irregular, MentionType, Reading};
 pub use corpus::plain::read_text;
+pub use decisions::{Conflict, Decisions, read_decisions};
 pub use settings::{Format, Inputs};
 pub use tables::{read_labelled_pairs, read_pairs};
-pub use {decisions::read_decisions, examples::read_examples, read::read_facts, vectors::read_word_vectors};
+pub use {examples::read_examples, read::read_facts, vectors::read_word_vectors};
 pub(crate) use {settings::IdRules, tables::read_relation_list};

@@ -17,6 +17,7 @@ mod output;
 mod predict;
 mod progress;
 mod train;
+mod writable;
 
 use std::process::ExitCode;
 
@@ -71,6 +72,7 @@ enum Command {
 
 fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
     clobber::refuse(matches)?;
+    writable::require(matches)?;
     let (device, mut out) = (devices::open(&cli.device)?, Output::new(cli.json));
     match cli.command {
         Command::Demo(demo) => demo.run(&device, &mut out),
