@@ -6,15 +6,15 @@ mod evidence;
 mod explain;
 mod predict;
 mod query;
-mod scorer;
+mod scores;
 mod shard;
 mod shortlist;
 
 pub(crate) use evaluate::Gold;
 pub use evaluate::{Evaluation, Overlap};
-pub use evidence::{Finding, Piece, Step};
+pub use evidence::{Finding, Piece, Stance, Step};
 pub use explain::{Attention, Explanation};
 pub use predict::{Prediction, Predictions, Support};
 pub use query::Query;
-pub(crate) use scorer::Scorer;
+pub(crate) use scores::probabilities;
 pub use shard::Shard;

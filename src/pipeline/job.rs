@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use burn::prelude::*;
 
 use super::Recipe;
+use crate::Extractor;
 use crate::bag::Dataset;
 use crate::data::{Decision, Fact, Sink, Verdict, builders};
-use crate::formats::{IdRules, Inputs, read_decisions, read_labelled_pairs, read_word_vectors};
+use crate::formats::{Decisions, IdRules, Inputs, read_labelled_pairs, read_word_vectors};
 use crate::graph::{Graph, GraphBuilder};
-use crate::store::{Extractor, Lock, Manifest};
+use crate::store::{Lock, Manifest};
 use crate::train::{Event, Observer, fingerprint};
 use crate::{Error, Result};
 
@@ -32,7 +33,7 @@ impl Existing {
         match self {
             Self::Refuse if unfinished && !finished => Err(Error::store(
                 folder,
-                "holds an unfinished run; pass --resume to continue it, or --overwrite to start again",
+                "holds an unfinished run; use `resume` to continue it, or `overwrite` to start again",
             )),
             Self::Resume if unfinished || finished => Ok(!unfinished),
             Self::Refuse | Self::Resume => Manifest::require_vacant(folder).map(|()| false),
@@ -93,8 +94,9 @@ impl Job {
         let read = |path: &Option<PathBuf>| path.as_deref().map(read_labelled_pairs).transpose();
         let (train, valid) = (read(&self.train)?, read(&self.valid)?);
         let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
-        let decisions = read_decisions(&self.decisions)?;
-        let (graph, denied) = self.graph(&decisions, observer)?;
+        let decisions = Decisions::read(&self.decisions)?;
+        decisions.conflict_report().iter().try_for_each(|report| Event::Note(report).tell(observer))?;
+        let (graph, denied) = self.graph(&decisions.standing, observer)?;
         let given = valid.as_ref().map_or(0, Vec::len);
         let mut dataset = match (train, valid) {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
@@ -119,7 +121,7 @@ impl Job {
         if self.train.is_some() && !self.relations.is_empty() {
             dataset.relations.clone_from(&self.relations);
         }
-        dataset.judged = decisions.into_iter().map(|decision| decision.fact).chain(denied).collect();
+        dataset.judged = decisions.standing.into_iter().map(|decision| decision.fact).chain(denied).collect();
         Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))
     }
 
@@ -146,16 +148,14 @@ impl Job {
     /// Trains, keeping a checkpoint in `folder` after each epoch, and saves the model there.
     pub fn run(&self, folder: impl AsRef<Path>, device: &Device, observer: &mut dyn Observer) -> Result<Extractor> {
         let folder = folder.as_ref();
-        let curriculum = self.recipe.curriculum().with_checkpoints(Some(folder.into()));
         self.recipe.check(device)?;
-        curriculum.check()?;
-        self.recipe.search().check()?;
         self.existing.has_finished(folder)?;
         let mut job = self.clone();
         let id_rules = IdRules::take(&mut job.inputs)?;
-        let dataset = job.dataset(observer)?;
+        let mut dataset = job.dataset(observer)?;
         dataset.check()?;
-        let architecture = self.recipe.architecture_for(&dataset);
+        let (architecture, curriculum) = self.recipe.resolve(&mut dataset);
+        let curriculum = curriculum.with_checkpoints(Some(folder.into()));
         let _lock = Lock::new(folder)?;
         // Asked again, since another run may have come and gone during the reading.
         if self.existing.has_finished(folder)? {
@@ -166,8 +166,7 @@ impl Job {
         if self.existing == Existing::Overwrite {
             Manifest::Checkpoint.remove(folder)?;
         }
-        let mut extractor = curriculum.train(&architecture, &dataset, device, observer)?;
-        extractor.parts.description.id_rules = id_rules;
+        let extractor = curriculum.train(&architecture, &dataset, device, observer)?.with_id_rules(id_rules);
         extractor.overwrite(folder)?;
         Ok(extractor)
     }
