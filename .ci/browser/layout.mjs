@@ -21,7 +21,7 @@ const CROWDED = edited(READ, ({ facts, hops }, place) => {
 function overflowing(pairs) {
   const isOut = (node, outer) => {
     const [box, frame] = [node, node.closest(outer)].map((each) => each.getBoundingClientRect());
-    const isCut = node.clientWidth > 0 && node.scrollWidth > node.clientWidth + 1;
+    const isCut = node instanceof HTMLElement && node.clientWidth > 0 && node.scrollWidth > node.clientWidth + 1;
     return isCut || box.left < frame.left - 1 || box.right > frame.right + 1 || box.bottom > frame.bottom + 1;
   };
   return pairs.flatMap(([inner, outer]) => [...document.querySelectorAll(inner)].filter((node) => isOut(node, outer)).map((node) => node.textContent));

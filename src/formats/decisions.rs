@@ -112,11 +112,14 @@ struct Entry {
     line: u64,
 }
 
+/// An entry's time and index. The greater rank stands.
+type Rank = (Option<Timestamp>, usize);
+
 /// For each fact, the index of the entry that stands, and that of the latest entry with the other verdict.
 /// Entries that lack a date get one on the way.
 fn contests(entries: &mut [Entry]) -> impl Iterator<Item = (usize, Option<usize>)> + use<> {
-    // The time and index of each fact's latest acceptance, and of its latest rejection.
-    let mut latest: HashMap<Fact, [Option<(Option<Timestamp>, usize)>; 2]> = HashMap::new();
+    // Each fact's latest acceptance, and its latest rejection.
+    let mut latest: HashMap<Fact, [Option<Rank>; 2]> = HashMap::new();
     for (index, Entry { decision, time, .. }) in entries.iter_mut().enumerate() {
         let sides = latest.entry(decision.fact.clone()).or_default();
         if let (None, Some((Some(before), _))) = (*time, sides[0].max(sides[1])) {
