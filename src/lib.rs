@@ -40,6 +40,7 @@ pub mod metrics;
 pub mod model;
 pub mod ops;
 pub mod pipeline;
+mod reading;
 #[cfg(feature = "report")]
 pub mod report;
 pub mod store;
@@ -50,7 +51,7 @@ pub mod train;
 pub use burn;
 pub use device::{Adapter, AdapterKind, adapters, device};
 pub use error::{Error, Result};
-pub use extractor::Extractor;
+pub use extractor::{Caveat, Extractor};
 pub use train::Curriculum;
 
 #[cfg(all(doctest, feature = "report"))]

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::choice::Choice;
 use super::own::Own;
 use super::pair::locate;
 use super::{Bag, Feature, Featurizer, Needs, PairView, Stored};
 use crate::Result;
 use crate::data::{Pair, Ragged, Seed};
-use crate::graph::{Edge, EntityId, Graph, Hop, Path, PathSearch, Searcher};
+use crate::graph::{EntityId, Graph, Hop, Path, PathSearch, Searcher};
+use crate::reading::{Outline, wording};
 
 /// Pairs that one task searches for.
 const CHUNK: usize = 256;
@@ -24,13 +26,29 @@ pub struct Bags {
     pub(crate) max_tokens: usize,
     stored: Stored,
     sentences: Ragged<Hop>,
+    denials: Ragged<Hop>,
     paths: Ragged<Path>,
     pub(crate) features: Arc<Ragged<Feature>>,
+    /// The keys of each of the bags' sentences, for a model that reads.
+    pub(crate) wording: Option<Ragged<u32>>,
 }
 
 impl Bags {
     /// Gathers each pair's evidence, in parallel. A pair's bag depends on no other pair.
     pub fn new(graph: &Graph, pairs: &[Pair], search: &PathSearch, stored: Stored, seed: Seed) -> Result<Self> {
+        Self::gather(graph, pairs, None, search, stored, seed, false)
+    }
+
+    /// The pairs' own sentences are those of `text`, if there is one. For a model that `reads`, denials are set apart.
+    pub(super) fn gather(
+        graph: &Graph,
+        pairs: &[Pair],
+        text: Option<&Graph>,
+        search: &PathSearch,
+        stored: Stored,
+        seed: Seed,
+        reads: bool,
+    ) -> Result<Self> {
         search.check()?;
         let found: Vec<_> = pairs
             .par_iter()
@@ -38,7 +56,9 @@ impl Bags {
             .map(|pair| [graph.entity(&pair.head), graph.entity(&pair.tail)])
             .collect();
         let ids = pairs.iter().zip(&found).flat_map(|(pair, &[head, tail])| [(&pair.head, head), (&pair.tail, tail)]);
-        let own = Own::new(graph, pairs, ids.clone().filter(|(_, entity)| entity.is_none()).map(|(id, _)| id))?;
+        let strangers = ids.clone().filter(|(_, entity)| entity.is_none()).map(|(id, _)| id);
+        let own =
+            text.map_or_else(|| Own::new(graph, pairs, strangers), |text| Ok(Own::of_text(graph, text, pairs)))?;
         let own_token = |id: &str| graph.token_count() as u32 + own.graph.entity(id).map_or(0, |entity| entity.0);
         let tokens: Vec<u32> =
             ids.map(|(id, entity)| entity.map_or_else(|| own_token(id), |entity| entity.0)).collect();
@@ -48,68 +68,87 @@ impl Bags {
             max_tokens: search.max_tokens,
             stored,
             sentences: Ragged::default(),
+            denials: Ragged::default(),
+            wording: None,
             paths: Ragged::default(),
             features: Arc::default(),
         };
         let gather = |range: std::ops::Range<usize>| {
             let mut searcher = Searcher::new(graph, search);
-            let (mut sentences, mut paths) = (Ragged::default(), Ragged::default());
+            let (mut sentences, mut denials, mut paths) = (Ragged::default(), Ragged::default(), Ragged::default());
             for index in range {
                 let (pair, ends) = (&pairs[index], bags.entities(index));
                 let ends = ends[0].zip(ends[1]);
                 let linked =
                     ends.filter(|_| stored == Stored::Everything).map(|(head, tail)| graph.link(head, tail).sentences);
+                let (own_sentences, linked) = (&own.sentences[index], linked.unwrap_or_default());
+                let choice = Choice { graphs: &bags.graphs, own: own_sentences, linked, limit: search.max_sentences };
                 let seed_of_pair = seed.named(&pair.head).named(&pair.tail);
-                sentences.push(bags.choose(
-                    &own.sentences[index],
-                    linked.unwrap_or_default(),
-                    search.max_sentences,
-                    seed_of_pair,
-                ));
+                let [chosen, denying] =
+                    if reads { choice.by_text(seed_of_pair) } else { [choice.by_place(seed_of_pair), Vec::new()] };
+                sentences.push(chosen);
+                denials.push(denying);
                 paths.push_with(|paths| {
                     paths.extend(&own.paths[index]);
                     ends.into_iter().for_each(|(head, tail)| searcher.find(head, tail, seed, paths));
                 });
             }
-            (sentences, paths)
+            (sentences, denials, paths)
         };
-        let (mut sentences, mut paths) = (Ragged::default(), Ragged::default());
+        let (mut sentences, mut denials, mut paths) = (Ragged::default(), Ragged::default(), Ragged::default());
         in_chunks(pairs.len(), gather, |chunk| {
             sentences.append(&chunk.0);
-            paths.append(&chunk.1);
+            denials.append(&chunk.1);
+            paths.append(&chunk.2);
         });
-        (bags.sentences, bags.paths) = (sentences, paths);
+        (bags.sentences, bags.denials, bags.paths) = (sentences, denials, paths);
         Ok(bags)
-    }
-
-    /// At most `limit` sentences: the pair's own first, then stored ones of another text.
-    fn choose(&self, own: &[Hop], linked: &[Hop], limit: usize, mut seed: Seed) -> Vec<Hop> {
-        let text = |hop: Hop| {
-            let (side, hop) = locate(&self.graphs, hop);
-            match self.graphs[side].edge(hop) {
-                Edge::Text { sentence, .. } => self.graphs[side].corpus.texts.get(sentence),
-                Edge::Fact(_) => "",
-            }
-        };
-        let mut chosen: Vec<Hop> = seed.sample(own.len(), limit).into_iter().map(|index| own[index]).collect();
-        let more = seed.sample(linked.len(), limit - chosen.len()).into_iter().map(|index| linked[index]);
-        chosen.extend(more.filter(|&hop| own.iter().all(|&other| text(other) != text(hop))));
-        chosen
     }
 
     /// Computes each pair's features.
     #[must_use]
     pub fn with_features(mut self, featurizer: Option<&dyn Featurizer>) -> Self {
-        let Some(featurizer) = featurizer else { return self };
+        let graph = self.graphs[0].clone();
+        self.features = Arc::default();
+        featurizer.inspect(|featurizer| self.add_features(self.len(), *featurizer, &graph));
+        self
+    }
+
+    /// Computes the features of the next `count` pairs from `graph`, which is the bags' own with any facts left out.
+    pub(crate) fn add_features(&mut self, count: usize, featurizer: &dyn Featurizer, graph: &Graph) {
+        let mut features = Arc::unwrap_or_clone(std::mem::take(&mut self.features));
+        let first = features.len();
         let compute = |range: std::ops::Range<usize>| {
-            let mut chunk = Ragged::default();
-            range.for_each(|index| chunk.push_with(|features| featurizer.features(self.view(index, &[]), features)));
+            let (mut chunk, views) =
+                (Ragged::default(), range.map(|at| PairView { graph, ..self.view(first + at, &[]) }));
+            views.for_each(|view| chunk.push_with(|features| featurizer.features(view, features)));
             chunk
         };
-        let mut features = Ragged::default();
-        in_chunks(self.len(), compute, |chunk| features.append(&chunk));
+        in_chunks(count, compute, |chunk| features.append(&chunk));
         self.features = Arc::new(features);
-        self
+    }
+
+    /// Computes the wording of each sentence.
+    pub(crate) fn with_wording(self) -> Self {
+        let compute = |range: std::ops::Range<usize>| {
+            let sentences = range
+                .map(|index| self.get(index))
+                .flat_map(|bag| bag.sentences.iter().filter_map(move |&hop| bag.sentence(hop)));
+            Ragged::from_iter(sentences.map(|sentence| wording(&Outline::new(sentence))))
+        };
+        let mut all = Ragged::default();
+        in_chunks(self.len(), compute, |chunk| all.append(&chunk));
+        Self { wording: Some(all), ..self }
+    }
+
+    /// The places of the `index`-th bag's sentences among those of all bags.
+    pub(crate) fn sentence_places(&self, index: usize) -> std::ops::Range<usize> {
+        self.sentences.range(index)
+    }
+
+    /// The keys of each sentence of the `index`-th bag, if they have been computed.
+    pub(crate) fn wording(&self, index: usize) -> impl Iterator<Item = &[u32]> {
+        self.wording.iter().flat_map(move |all| self.sentence_places(index).map(move |place| &all[place]))
     }
 
     /// The number of pairs.
@@ -125,7 +164,12 @@ impl Bags {
     /// The evidence of the `index`-th pair.
     #[inline]
     pub fn get(&self, index: usize) -> Bag<'_> {
-        Bag { sentences: &self.sentences[index], paths: &self.paths[index], graphs: &self.graphs }
+        Bag {
+            sentences: &self.sentences[index],
+            denials: &self.denials[index],
+            paths: &self.paths[index],
+            graphs: &self.graphs,
+        }
     }
 
     /// Every pair's evidence.
@@ -167,6 +211,7 @@ impl Bags {
 
     /// Copies of the `index`-th bag, one for each entry of `hidden`, as if those hops' edges were not
     /// there: without the pair's sentences and paths that use them, and with its features counted anew.
+    /// Each has all of the denials, so that their words are counted in none.
     pub(crate) fn without(&self, index: usize, hidden: &[Vec<Hop>], featurizer: Option<&dyn Featurizer>) -> Self {
         let bag = self.get(index);
         let sentences =
@@ -178,6 +223,8 @@ impl Bags {
             graphs: self.graphs.clone(),
             ends: vec![self.ends[index]; hidden.len()],
             sentences: sentences.collect(),
+            denials: hidden.iter().map(|_| bag.denials.iter().copied()).collect(),
+            wording: None,
             paths: paths.collect(),
             features: Arc::default(),
             ..*self

@@ -46,6 +46,20 @@ pub struct Facts {
     pub tails: Vec<u32>,
 }
 
+/// What a reader of sentences learns from in one step.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lessons {
+    /// The sentences of the bags, and then each exchange's sentence and its altered copy.
+    pub wording: Features,
+    /// For each of those, the one whose dropout it takes.
+    pub twins: Vec<u32>,
+    /// Each bag's number of sentences, and its relations.
+    pub sizes: Vec<usize>,
+    pub labels: Ragged<u32>,
+    /// The relation that each altered copy speaks less for, and the one that it speaks more for.
+    pub exchanges: Vec<[u32; 2]>,
+}
+
 /// What a model reads in one step.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -62,6 +76,9 @@ pub struct Batch {
     pub features: Features,
     /// The features of each bag with each target relation, bag by bag; empty for a model with no features.
     pub relation_features: Features,
+    /// Outside training, the wording of each of the bags' sentences, for a model that [reads](super::Needs::reads).
+    pub wording: Features,
+    pub(crate) lessons: Lessons,
     /// In training, each bag's relations as indices among the target relations; none for NA.
     pub labels: Ragged<u32>,
     /// In training, facts for the knowledge graph's encoder.

@@ -56,10 +56,12 @@ impl<'a> Batcher<'a> {
 
     /// The batch of the bags at `indices`, with no labels or facts.
     pub fn batch(&self, indices: &[usize]) -> Batch {
-        self.batch_with(indices, &self.retriever.needs.kinds, true)
+        let sentences = indices.iter().flat_map(|&index| self.bags.wording(index));
+        let wording = self.wording(sentences.map(|keys| (keys.iter().copied(), keys.len() as f32)));
+        Batch { wording, ..self.batch_with(indices, &self.retriever.needs.kinds, true) }
     }
 
-    /// The same with only the paths of these `kinds`, and with their complexity only if they are `ranked`.
+    /// The same with no wording, with only the paths of these `kinds`, and with their complexity only if they are `ranked`.
     pub fn batch_with(&self, indices: &[usize], kinds: &[PathKind], ranked: bool) -> Batch {
         let row = |token: u32| match (token as usize).checked_sub(self.rows.tokens.len()) {
             None => self.rows.tokens[token as usize],
@@ -76,16 +78,19 @@ impl<'a> Batcher<'a> {
         let [features, relation_features] = if self.bags.features.is_empty() {
             Default::default()
         } else {
-            self.entries(indices).map(|all| self.numbered(all))
+            self.entries(indices).map(|all| numbered(all, self.rows.features.len()))
         };
         Batch { heads, tails, sentences, paths, features, relation_features, ..Batch::default() }
     }
 
-    fn numbered(&self, mut entries: Ragged<Feature>) -> Features {
-        let rows = distinct_rows(self.rows.features.len(), |numbering| {
-            entries.values_mut().iter_mut().for_each(|entry| entry.key = numbering.of(entry.key) - 1)
+    /// Sentences' wording as a reader takes it. Each has its keys and a count, by whose root their sum is divided so
+    /// that a long sentence weighs no more than a short one. Keys that training did not see are dropped.
+    pub fn wording(&self, sentences: impl Iterator<Item = (impl Iterator<Item = u32>, f32)>) -> Features {
+        let rows = sentences.map(|(keys, count)| {
+            let value = count.sqrt().recip();
+            keys.filter_map(move |key| Some(Feature::new(*self.rows.wording.get(&key)?, value)))
         });
-        Features { rows, entries: Arc::new(entries.into()) }
+        numbered(rows.collect(), self.rows.wording.len())
     }
 
     /// The features of the bags, and those of each bag with each relation, keyed by table row. Any that training did not see are dropped.
@@ -144,7 +149,7 @@ impl<'a> Batcher<'a> {
         for &hop in &distinct {
             let (side, hop) = locate(graphs, hop);
             hops.push_with(|padded| {
-                match tokenizer.and_then(|own| Some((own, SentenceView::new(&graphs[side], hop)?))) {
+                match tokenizer.and_then(|own| Some((own, SentenceView::new(&graphs[side], &graphs[0], hop)?))) {
                     Some((tokenizer, sentence)) => {
                         let ends = tokenizer.tokenize(sentence, &mut tokens);
                         padded.append(&mut tokens);
@@ -180,4 +185,11 @@ fn complexity(evidence: &Evidence) -> Vec<[u32; 2]> {
         [tokens, distinct]
     };
     (0..).zip(evidence.items.iter()).map(count).collect()
+}
+
+fn numbered(mut entries: Ragged<Feature>, table_rows: usize) -> Features {
+    let rows = distinct_rows(table_rows, |numbering| {
+        entries.values_mut().iter_mut().for_each(|entry| entry.key = numbering.of(entry.key) - 1)
+    });
+    Features { rows, entries: Arc::new(entries.into()) }
 }

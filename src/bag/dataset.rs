@@ -4,21 +4,11 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::Stored;
+use super::{Stored, document_keys, pair_key};
 use crate::data::{Fact, Pair, Seed, WordVectors, builders, limits};
 use crate::graph::{Graph, PathSearch};
 use crate::synthetic::World;
 use crate::{Error, Result};
-
-/// A hash of two entities, whichever comes first. It decides splits, folds and shards.
-pub(crate) fn pair_key(a: &str, b: &str) -> u64 {
-    Seed(0).unordered(a, b).0
-}
-
-/// A hash of a fact.
-pub(crate) fn fact_key(head: &str, relation: &str, tail: &str) -> u64 {
-    Seed(0).named(head).named(relation).named(tail).0
-}
 
 /// What a model is trained on.
 #[derive(Clone, Debug)]
@@ -40,6 +30,8 @@ pub struct Dataset {
     pub word_vectors: Option<WordVectors>,
     /// Facts that a curator has accepted or rejected, which the model will not discover.
     pub judged: Vec<Fact>,
+    /// The number of pairs that each training pair with no relation stands for, where such pairs were thinned.
+    pub(crate) unrelated_weight: f64,
 }
 
 impl Dataset {
@@ -62,14 +54,14 @@ impl Dataset {
             stored: Stored::default(),
             word_vectors: None,
             judged: Vec::new(),
+            unrelated_weight: 1.0,
         }
     }
 
-    /// A dataset whose validation pairs are a tenth of `pairs`, chosen by a hash of the unordered pair.
+    /// A dataset whose validation pairs are those of a tenth of the documents, chosen by a hash of their sources.
     pub fn split(graph: Graph, pairs: Vec<Pair>) -> Self {
-        let held_out = |pair: &Pair| {
-            Seed(pair_key(&pair.head, &pair.tail)).named("validation").0.is_multiple_of(Self::VALIDATION_ONE_IN)
-        };
+        let mut keys = document_keys(&graph, &pairs).into_iter().map(|key| Seed(key).named("validation").0);
+        let held_out = |_: &Pair| keys.next().is_some_and(|key| key.is_multiple_of(Self::VALIDATION_ONE_IN));
         let (valid, train) = pairs.into_iter().partition(held_out);
         Self::new(graph, train, valid)
     }

@@ -62,7 +62,7 @@ impl Dataset {
     /// relation can take. A pair with no fact of a target relation is NA.
     ///
     /// `relations` names the targets; if it is empty, they are those with enough examples. Without
-    /// `valid`, a tenth of the pairs is held out.
+    /// `valid`, a tenth of the documents is held out.
     pub fn distant(graph: Graph, relations: &[String], valid: Option<Vec<Pair>>) -> Result<(Self, Supervision)> {
         let mut supervision = survey(&graph, relations)?;
         let names: Vec<String> = supervision.targets.iter().map(|(name, _)| name.clone()).collect();
@@ -88,9 +88,10 @@ impl Dataset {
             }
             None => Self::split(graph, pairs),
         };
-        // Validation keeps all of its NA pairs, so calibration undoes this thinning.
         let related = dataset.train.iter().filter(|pair| !pair.relations.is_empty()).count();
         let (unrelated, room) = ((dataset.train.len() - related) as u64, MIN_NA.max(NA_RATIO * related) as u64);
+        // Calibration undoes this thinning.
+        dataset.unrelated_weight = (unrelated as f64 / room as f64).max(1.0);
         dataset.train.retain(|pair| {
             !pair.relations.is_empty() || Seed(pair_key(&pair.head, &pair.tail)).named("thinning").0 % unrelated < room
         });

@@ -3,6 +3,8 @@
 mod bags;
 mod batch;
 mod batcher;
+mod by_document;
+mod choice;
 mod dataset;
 mod distant;
 mod inputs;
@@ -14,14 +16,16 @@ mod retriever;
 mod vocabulary;
 
 pub use bags::Bags;
+pub(crate) use batch::Lessons;
 pub use batch::{Batch, Evidence, Facts, Features};
 pub(crate) use batcher::Batcher;
+pub(crate) use by_document::{document_keys, groups_of_facts};
 pub use dataset::Dataset;
-pub(crate) use dataset::{fact_key, pair_key};
 pub use distant::Supervision;
 pub use inputs::{Featurizer, PairView, Tokenizer};
 pub use needs::Needs;
 pub use pair::{Bag, Stored};
+pub(crate) use pair::{fact_key, pair_key};
 pub(crate) use retriever::Retriever;
 pub(crate) use vocabulary::Rows;
 pub use vocabulary::Vocabulary;

@@ -18,6 +18,12 @@ pub struct Needs {
     pub facts_per_bag: usize,
     /// Whether each path's tokens and distinct tokens are counted. Default: true.
     pub complexity: bool,
+    /// Whether it reads each sentence by itself, in [`readings`](crate::model::RelationModel::readings). Its batches
+    /// then hold the sentences' wording, and denials are kept apart from the other sentences. Default: false.
+    pub reads: bool,
+    /// The percentage of training pairs whose features are taken as if nobody had curated their documents, so that
+    /// the model does not come to depend on other facts from the same document. Default: 0.
+    pub uncurated: u8,
     /// The width of its widest vector for a hop or a layer. A batch that would then pass a GPU's limit on a buffer
     /// is taken in parts. Default: 1,024.
     pub width: usize,
@@ -34,6 +40,8 @@ impl Default for Needs {
             example_per_relation: true,
             facts_per_bag: 4,
             complexity: true,
+            reads: false,
+            uncurated: 0,
             width: 1024,
             relation_width: 1,
         }
@@ -48,6 +56,8 @@ impl Needs {
         with_example_per_relation: example_per_relation: bool,
         with_facts_per_bag: facts_per_bag: usize,
         with_complexity: complexity: bool,
+        with_reads: reads: bool,
+        with_uncurated: uncurated: u8,
         with_width: width: usize,
         with_relation_width: relation_width: usize,
     }

@@ -17,6 +17,15 @@ pub(super) struct Own {
 }
 
 impl Own {
+    /// The sentences that the graph of a new `text` has for `pairs`, whose entities are all in `main`. Nothing is copied.
+    pub fn of_text(main: &Graph, text: &Graph, pairs: &[Pair]) -> Self {
+        let sentences = pairs.iter().map(|pair| {
+            let link = text.entity(&pair.head).zip(text.entity(&pair.tail)).map(|(head, tail)| text.link(head, tail));
+            link.unwrap_or_default().sentences.iter().map(|hop| Hop(main.hop_count() as u32 + hop.0))
+        });
+        Self { graph: text.clone(), sentences: sentences.collect(), paths: pairs.iter().map(|_| []).collect() }
+    }
+
     /// Also holds each entity of `pairs` that `main` lacks, so that every pair's ends have a token.
     pub fn new(main: &Graph, pairs: &[Pair], strangers: impl Iterator<Item = impl AsRef<str>>) -> Result<Self> {
         // Were the copies of a text merged, one pair's mentions would change what another pair reads.

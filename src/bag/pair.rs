@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::PathKind;
+use crate::data::{PathKind, Seed};
 use crate::graph::{Graph, Hop, Path, SentenceView};
 
 /// How much of a model's graph is used as evidence, besides the sentences and paths that are passed in with a pair.
@@ -23,6 +23,8 @@ pub enum Stored {
 pub struct Bag<'a> {
     /// A hop from head to tail for each sentence.
     pub sentences: &'a [Hop],
+    /// For a model that [reads](super::Needs::reads), the sentences that deny a relation. They are not among `sentences`.
+    pub denials: &'a [Hop],
     /// The paths from head to tail.
     pub paths: &'a [Path],
     pub(super) graphs: &'a [Graph; 2],
@@ -44,10 +46,15 @@ impl<'a> Bag<'a> {
         self.graphs[usize::from(self.graphs[0].entity(id).is_none())].readable(id)
     }
 
+    /// Whether a hop was passed in with the pair, and is not the graph's.
+    pub(crate) fn is_own(self, hop: Hop) -> bool {
+        locate(self.graphs, hop).0 == 1
+    }
+
     /// The sentence that one of this bag's hops walks along; `None` for a fact.
     pub fn sentence(self, hop: Hop) -> Option<SentenceView<'a>> {
         let (graph, hop) = self.locate(hop);
-        SentenceView::new(graph, hop)
+        SentenceView::new(graph, &self.graphs[0], hop)
     }
 
     /// The graph that holds one of this bag's hops, and the hop's id there.
@@ -62,4 +69,14 @@ impl<'a> Bag<'a> {
 #[inline]
 pub(super) fn locate(graphs: &[Graph; 2], hop: Hop) -> (usize, Hop) {
     hop.0.checked_sub(graphs[0].hop_count() as u32).map_or((0, hop), |own| (1, Hop(own)))
+}
+
+/// A hash of two entities, whichever comes first. It decides splits, folds and shards.
+pub(crate) fn pair_key(a: &str, b: &str) -> u64 {
+    Seed(0).unordered(a, b).0
+}
+
+/// A hash of a fact.
+pub(crate) fn fact_key(head: &str, relation: &str, tail: &str) -> u64 {
+    Seed(0).named(head).named(relation).named(tail).0
 }

@@ -24,11 +24,21 @@ pub(crate) struct Retriever {
 }
 
 impl Retriever {
-    /// The evidence and the features of `pairs`. A bag that alone is too large for the device is refused.
-    pub fn bags(&self, pairs: &[Pair], stored: Stored) -> Result<Bags> {
+    /// The evidence and the features of `pairs`, whose own sentences are those of a new `text` if there is one.
+    pub fn bags(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Bags> {
+        self.require_fit(self.gather(pairs, text, stored)?.with_features(self.featurizer.as_deref()), pairs)
+    }
+
+    /// The same with no features.
+    pub fn gather(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Bags> {
         let paths = if self.path_kinds().is_empty() { 0 } else { self.search.paths_per_kind };
-        let bags = Bags::new(&self.graph, pairs, &self.search.clone().with_paths_per_kind(paths), stored, self.seed)?;
-        let bags = bags.with_features(self.featurizer.as_deref());
+        let search = self.search.clone().with_paths_per_kind(paths);
+        let bags = Bags::gather(&self.graph, pairs, text, &search, stored, self.seed, self.needs.reads)?;
+        Ok(if self.needs.reads { bags.with_wording() } else { bags })
+    }
+
+    /// Refuses the bags of `pairs` if one of them alone is too large for the device.
+    pub fn require_fit(&self, bags: Bags, pairs: &[Pair]) -> Result<Bags> {
         let sizes = self.room.iter().flat_map(|_| 0..bags.len()).map(|index| (self.floats(&bags, index), index));
         if let Some((floats, index)) = sizes.max() {
             let Pair { head, tail, .. } = &pairs[index];
@@ -48,7 +58,7 @@ impl Retriever {
         let needs = &self.needs;
         let width = needs.width.max(bags.max_tokens + Sequences::GAP);
         let hops = if needs.tokens { bags.get(index).hops_of(&needs.kinds).count() } else { 0 };
-        let features = bags.features(index).len();
+        let features = bags.features(index).len() + bags.wording(index).map(|keys| 2 * keys.len()).sum::<usize>();
         // Long lists are summed in stretches, each into a row; and a bag has a few vectors side by side.
         (hops + (hops + features) / 64 + 8) * width
             + features * Feature::WORDS

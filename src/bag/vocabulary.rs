@@ -15,6 +15,8 @@ use crate::graph::{Edge, EntityId, Graph};
 const MIN_WORD_COUNT: u32 = 2;
 /// A feature that fewer training pairs have is left out.
 const MIN_FEATURE_COUNT: u32 = 5;
+/// Likewise a feature of wording, of which the pairs of one sentence often share several copies.
+const MIN_WORDING_COUNT: u32 = 10;
 
 /// Which row of a model's tables each word, entity and feature has.
 ///
@@ -27,8 +29,9 @@ pub struct Vocabulary {
     entities: Strings,
     words: Strings,
     features: Array<u32>,
+    wording: Option<Array<u32>>,
 }
-columns!(Vocabulary { kinds, entities, words, features });
+columns!(Vocabulary { kinds, entities, words, features, wording });
 
 impl Vocabulary {
     /// The row of every word that training did not see.
@@ -64,15 +67,12 @@ impl Vocabulary {
             texts.dedup();
             Strings::from_iter(texts)
         };
-        let mut features = HashMap::<u32, u32>::new();
-        bags.features.values().iter().for_each(|feature| *features.entry(feature.key).or_default() += 1);
-        let features: BTreeSet<u32> =
-            features.into_iter().filter(|&(_, count)| count >= MIN_FEATURE_COUNT).map(|(key, _)| key).collect();
         Self {
             kinds: Strings::from_iter(kinds),
             entities: sorted(entities),
             words: sorted(words),
-            features: Array::from_iter(features),
+            features: common(bags.features.values().iter().map(|feature| feature.key), MIN_FEATURE_COUNT),
+            wording: bags.wording.as_ref().map(|wording| common(wording.values().iter().copied(), MIN_WORDING_COUNT)),
         }
     }
 
@@ -84,6 +84,11 @@ impl Vocabulary {
     /// The number of rows in a table of features.
     pub fn features(&self) -> usize {
         self.features.len()
+    }
+
+    /// The number of rows in a table of wording.
+    pub(crate) fn wording(&self) -> usize {
+        self.wording.as_ref().map_or(0, |keys| keys.len())
     }
 
     /// The row of a lower-case word.
@@ -127,6 +132,7 @@ pub(crate) struct Rows {
     pub vocabulary: Arc<Vocabulary>,
     pub tokens: Array<u32>,
     pub features: HashMap<u32, u32>,
+    pub wording: HashMap<u32, u32>,
 }
 
 impl Rows {
@@ -135,15 +141,24 @@ impl Rows {
     }
 
     pub fn with_tokens(tokens: Array<u32>, vocabulary: Arc<Vocabulary>) -> Self {
-        Self { tokens, features: vocabulary.features.iter().copied().zip(0..).collect(), vocabulary }
+        let keys = [&vocabulary.features[..], vocabulary.wording.as_deref().unwrap_or_default()];
+        let [features, wording] = keys.map(|keys| keys.iter().copied().zip(0..).collect());
+        Self { tokens, features, wording, vocabulary }
     }
 
     /// Whether rows that were read from a file give each of `graph`'s tokens, and each feature, a row of the tables.
     pub fn are_sound(&self, graph: &Graph) -> bool {
-        self.features.len() == self.vocabulary.features()
+        [self.features.len(), self.wording.len()] == [self.vocabulary.features(), self.vocabulary.wording()]
             && self.tokens.len() == graph.token_count()
             && all_below(&self.tokens, self.vocabulary.rows())
     }
+}
+
+/// The keys that occur at least `least` times, sorted.
+fn common(keys: impl Iterator<Item = u32>, least: u32) -> Array<u32> {
+    let mut counts = HashMap::<u32, u32>::new();
+    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+    Array::from_iter(BTreeSet::from_iter(counts.into_iter().filter(|&(_, count)| count >= least).map(|(key, _)| key)))
 }
 
 /// How often each token of the two graphs occurs in what training reads, each sentence counted once.

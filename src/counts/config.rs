@@ -22,6 +22,15 @@ pub struct CountsConfig {
     pub stems: bool,
     /// The first and last letters of the words by which the two are mentioned.
     pub spelling: bool,
+    /// Whether the counts are those that models of format 1 were trained on. They read a pair's first 16 sentences,
+    /// take a document to be a run of neighbouring sentences, and let some features share a key.
+    #[serde(default = "format_1")]
+    pub(super) format_1: bool,
+}
+
+/// A saved model that does not say is of format 1.
+fn format_1() -> bool {
+    true
 }
 
 impl Default for CountsConfig {
@@ -34,6 +43,7 @@ impl Default for CountsConfig {
             siblings: true,
             stems: true,
             spelling: true,
+            format_1: false,
         }
     }
 }

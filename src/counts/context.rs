@@ -10,22 +10,26 @@ use super::{CountsConfig, words};
 use crate::bag::PairView;
 use crate::graph::EntityId;
 
-/// The most sentences of a pair that are read, which bounds the time for a pair.
-const SENTENCES: usize = 16;
+/// The sentences of a pair that format 1 reads.
+const FORMAT_1_SENTENCES: usize = 16;
 /// Mentions this many tokens apart or fewer, as in "A, B, and C", count as one list.
 const LIST_GAP: usize = 3;
 const SCOPES: &[&str] = &["in a list", "in a sentence", "in a document"];
 const QUARTERS: &[&str] = &["first quarter", "second quarter", "third quarter", "last quarter"];
 
 pub(super) fn count<K: Key>(view: &View, pair: PairView, config: &CountsConfig, tally: &mut Tally<K>) {
-    let places = pair.sentences().take(SENTENCES).map(|view| {
-        let entities = view.places.map(|place| view.graph.corpus.mention_at(view.index, place).entity);
-        Place { graph: view.graph, main: pair.graph, sentence: view.index, ends: view.places, entities }
-    });
-    let places: Vec<Place> = places.collect();
-    let mut documents: Vec<&Place> = places.iter().collect();
-    documents
-        .dedup_by(|next, place| std::ptr::eq(next.graph, place.graph) && place.document().contains(&next.sentence));
+    let sentences = pair.sentences().take(if config.format_1 { FORMAT_1_SENTENCES } else { usize::MAX });
+    let places = Vec::from_iter(sentences.map(|view| Place::new(pair, view, config.format_1)));
+    let mut documents = Vec::<&Place>::new();
+    for place in &places {
+        let earlier = &documents[if config.format_1 { documents.len().saturating_sub(1) } else { 0 }..];
+        if !earlier
+            .iter()
+            .any(|other| std::ptr::eq(other.graph, place.graph) && other.document.contains(&place.sentence))
+        {
+            documents.push(place);
+        }
+    }
     if config.placement {
         tally.add_common(K::of("sentences"), pair.bag.sentences.len() as f32);
         tally.add_common(K::of("documents"), documents.len() as f32);
@@ -33,7 +37,7 @@ pub(super) fn count<K: Key>(view: &View, pair: PairView, config: &CountsConfig, 
         documents
             .iter()
             .filter(|place| place.graph.corpus.source(place.sentence).is_some())
-            .for_each(|place| in_document(place, tally));
+            .for_each(|place| in_document(place, config.format_1, tally));
     }
     if config.siblings {
         siblings(view, pair, &places, &documents, tally);
@@ -59,11 +63,12 @@ fn in_sentence<K: Key>(place: &Place, tally: &mut Tally<K>) {
     tally.raise_common(K::of("shortness"), 400.0 / place.graph.corpus.tokens[place.sentence].len() as f32);
 }
 
-/// How central each end is to the document, against the other entities of its type.
-fn in_document<K: Key>(place: &Place, tally: &mut Tally<K>) {
-    let document = place.document();
+/// How central each end is to the document, against the other entities of its type. Where in it they stand is
+/// counted only if it `is_ordered`, since that depends on the order of the corpus.
+fn in_document<K: Key>(place: &Place, is_ordered: bool, tally: &mut Tally<K>) {
+    let document = &place.document;
     let mut mentioned: Vec<EntityId> =
-        document.clone().flat_map(|sentence| place.mentions(sentence).map(|(entity, _)| entity)).collect();
+        document.iter().flat_map(|&sentence| place.mentions(sentence).map(|(entity, _)| entity)).collect();
     mentioned.sort_unstable();
     let has = |sentence: usize, entity: EntityId| place.mentions(sentence).any(|(other, _)| other == entity);
     for (side, entity) in (0..).zip(place.entities) {
@@ -78,17 +83,17 @@ fn in_document<K: Key>(place: &Place, tally: &mut Tally<K>) {
         );
         tally.raise_common(key("rank"), 10.0 / (1 + rivals.clone().filter(|run| run.len() > own).count()) as f32);
         tally.raise_common(key("rivals"), rivals.count() as f32);
-        tally.add(key("opens"), 3.0 * f32::from(has(document.start, entity)));
-        tally.add(key("closes"), 3.0 * f32::from(has(document.end - 1, entity)));
+        if is_ordered {
+            tally.add(key("opens"), 3.0 * f32::from(has(document[0], entity)));
+            tally.add(key("closes"), 3.0 * f32::from(has(document[document.len() - 1], entity)));
+        }
     }
-    let both = |sentence: &usize| place.entities.iter().all(|&entity| has(*sentence, entity));
-    let depth = |sentence: usize| (sentence - document.start) as f32 / document.len() as f32;
     tally.raise_common(K::of("length"), document.len() as f32);
-    tally.add(K::of("both open"), 3.0 * f32::from(both(&document.start)));
-    document
-        .clone()
-        .filter(both)
-        .for_each(|sentence| tally.add(K::of("depth").one_of((4.0 * depth(sentence)) as usize, QUARTERS), 2.0));
+    let both = |at: &usize| is_ordered && place.entities.iter().all(|&entity| has(document[*at], entity));
+    tally.add(K::of("both open"), 3.0 * f32::from(both(&0)));
+    for at in (0..document.len()).filter(both) {
+        tally.add(K::of("depth").one_of(4 * at / document.len(), QUARTERS), 2.0);
+    }
 }
 
 /// What the graph says of each end and the entities that stand in the other's place: beside it in a list, in its sentence, in its document.
@@ -113,8 +118,9 @@ fn siblings<K: Key>(view: &View, pair: PairView, places: &[Place], documents: &[
     }
     for place in documents {
         let others = place
-            .document()
-            .flat_map(|sentence| place.others(sentence))
+            .document
+            .iter()
+            .flat_map(|&sentence| place.others(sentence))
             .filter_map(|(entity, _)| place.in_main(entity));
         found.extend(others.flat_map(|entity| [(0, entity, 2), (1, entity, 2)]));
     }

@@ -51,7 +51,7 @@ impl Counts {
             graph.links(entity).take(2).any(|(near, link)| Some(near) != other || !link.sentences.is_empty())
         };
         pair.ends = [0, 1].map(|side| ends[side].filter(|&entity| known(entity, ends[1 - side])));
-        let (view, mut tally) = (self.labels.view(pair.hidden), Tally::new(&self.labels));
+        let (view, mut tally) = (self.labels.view(pair.hidden), Tally::new(&self.labels, self.config.format_1));
         if self.config.profiles {
             routes::profiles(&view, pair.ends, [ends[1], ends[0]], &mut tally);
         }

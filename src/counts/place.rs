@@ -1,10 +1,11 @@
 //! One of a pair's sentences, with its document and its other mentions.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use crate::graph::{EntityId, Graph};
+use crate::bag::PairView;
+use crate::graph::{EntityId, Graph, SentenceView};
 
-/// The sentences on either side of one that count as its document: enough for an abstract, and a bound for a book.
+/// The sentences on either side of one that count as its document in format 1.
 const DOCUMENT_REACH: usize = 16;
 /// The mentions of a sentence that are read. Only a list has more, and its far end says nothing of the pair.
 const MENTIONS: usize = 32;
@@ -19,26 +20,38 @@ pub(super) struct Place<'a> {
     pub ends: [usize; 2],
     /// The head and the tail, in `graph`'s ids.
     pub entities: [EntityId; 2],
+    /// The sentences of its document, itself included, in the order of the corpus.
+    pub document: Vec<usize>,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    pub fn new(pair: PairView<'a>, view: SentenceView<'a>, format_1: bool) -> Self {
+        let (graph, at, corpus) = (view.graph, view.index, &view.graph.corpus);
+        let entities = view.places.map(|place| corpus.mention_at(at, place).entity);
+        let mut place = Self { graph, main: pair.graph, sentence: at, ends: view.places, entities, document: vec![at] };
+        // A sentence that was passed in with a pair stands alone, since those around it may be another pair's.
+        if view.source().is_some() && graph.is_linked() && !format_1 {
+            let denials = pair.bag.denials.iter().filter_map(|&hop| pair.bag.sentence(hop));
+            let denials =
+                Vec::from_iter(denials.filter(|denial| std::ptr::eq(denial.graph, graph)).map(|denial| denial.index));
+            let all = corpus.documents().sentences[corpus.documents().of[at] as usize].iter();
+            place.document = all.map(|&other| other as usize).filter(|other| !denials.contains(other)).collect();
+        } else if view.source().is_some() && place.is_stored() {
+            let same = |other: &usize| corpus.source_of[*other] == corpus.source_of[at];
+            let before = (0..at).rev().take(DOCUMENT_REACH).take_while(same).count();
+            let after = (at + 1..corpus.source_of.len()).take(DOCUMENT_REACH).take_while(same).count();
+            place.document = (at - before..=at + after).collect();
+        }
+        place
+    }
+
     pub fn is_stored(&self) -> bool {
-        std::ptr::eq(self.graph, self.main)
+        Arc::ptr_eq(&self.graph.corpus, &self.main.corpus)
     }
 
     /// One of this graph's entities in the model's graph.
     pub fn in_main(&self, entity: EntityId) -> Option<EntityId> {
         if self.is_stored() { Some(entity) } else { self.main.entity(self.graph.entity_id(entity)) }
-    }
-
-    /// The run of sentences around this one that have its source. A sentence that the pair brought
-    /// stands alone, since those around it may be another pair's.
-    pub fn document(&self) -> Range<usize> {
-        let (corpus, at) = (&self.graph.corpus, self.sentence);
-        let same = |other: &usize| corpus.source_of[*other] == corpus.source_of[at];
-        let reach = if self.is_stored() && corpus.source(at).is_some() { DOCUMENT_REACH } else { 0 };
-        at - (0..at).rev().take(reach).take_while(same).count()
-            ..at + 1 + (at + 1..corpus.source_of.len()).take(reach).take_while(same).count()
     }
 
     pub fn mentions(&self, sentence: usize) -> impl DoubleEndedIterator<Item = (EntityId, usize)> + Clone {

@@ -6,8 +6,6 @@ use super::key::Key;
 use super::labels::{Label, Labels};
 use crate::bag::Feature;
 
-const DIRECTIONS: &[&str] = &["outgoing", "incoming"];
-
 pub(super) struct Sum<K> {
     pub key: K,
     pub slot: u32,
@@ -21,11 +19,14 @@ pub(super) struct Tally<'a, K> {
     labels: &'a Labels,
     sums: Vec<Sum<K>>,
     places: HashMap<u64, u32>,
+    /// What is added to the code of a direction and of a knot, so that neither can pass for another part of a key.
+    offsets: [u64; 2],
 }
 
 impl<'a, K: Key> Tally<'a, K> {
-    pub fn new(labels: &'a Labels) -> Self {
-        Self { labels, sums: Vec::with_capacity(512), places: HashMap::with_capacity(512) }
+    pub fn new(labels: &'a Labels, format_1: bool) -> Self {
+        let offsets = if format_1 { [0; 2] } else { [1 << 40, 1 << 41] };
+        Self { labels, offsets, sums: Vec::with_capacity(512), places: HashMap::with_capacity(512) }
     }
 
     #[inline]
@@ -35,6 +36,11 @@ impl<'a, K: Key> Tally<'a, K> {
             self.sums.len() as u32 - 1
         });
         &mut self.sums[place as usize].value
+    }
+
+    #[inline]
+    fn directed(&self, family: K, label: Label) -> K {
+        family.and(self.offsets[0] + u64::from(label.0 & 1), ["outgoing", "incoming"][label.0 as usize & 1])
     }
 
     /// Adds to one of a large family of counts.
@@ -66,14 +72,14 @@ impl<'a, K: Key> Tally<'a, K> {
     #[inline]
     pub fn add_for(&mut self, family: K, label: Label, value: f32) {
         if let (_, slot @ 1..) = self.labels.meaning(label) {
-            *self.sum(family.one_of(label.0 as usize & 1, DIRECTIONS), slot, true) += value;
+            *self.sum(self.directed(family, label), slot, true) += value;
         }
     }
 
     /// Raises a feature of the label's relation alone to at least `value`.
     pub fn raise_for(&mut self, family: K, label: Label, value: f32) {
         if let (_, slot @ 1..) = self.labels.meaning(label) {
-            let sum = self.sum(family.one_of(label.0 as usize & 1, DIRECTIONS), slot, true);
+            let sum = self.sum(self.directed(family, label), slot, true);
             *sum = sum.max(value);
         }
     }
@@ -86,12 +92,13 @@ impl<'a, K: Key> Tally<'a, K> {
 impl Tally<'_, u64> {
     /// Gives each sum as its logarithm, and a curved one also as weights on the two nearest knots of a piecewise-linear function.
     pub fn finish(self, features: &mut Vec<Feature>) {
+        let first_knot = self.offsets[1];
         for Sum { key, slot, value, curved } in self.sums() {
             let level = (1.0 + value).ln();
             // Halved, which keeps the largest counts near the size of the other features.
             features.push(Feature { key: key as u32, value: 0.5 * level, slot });
             if curved {
-                let (knot, beyond) = (level as u64, level.fract());
+                let (knot, beyond) = (first_knot + level as u64, level.fract());
                 features.extend([(knot, 1.0 - beyond), (knot + 1, beyond)].map(|(knot, value)| Feature {
                     key: key.and(knot, "") as u32,
                     value,

@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::key::{Key, hash_of};
 use super::place::Place;
 use super::tally::Tally;
+use crate::data::{beginning, ending};
 
 /// The characters of a word that make its stem, and its beginning or ending. Cutting needs no stemmer,
 /// so it serves any language.
@@ -14,10 +15,6 @@ const AFFIX: usize = 3;
 const REACH: [usize; 2] = [12, 24];
 /// The most words of a mention that are read, which bounds the time for a long chemical name.
 const MENTION_WORDS: usize = 8;
-
-fn beginning(word: &str, characters: usize) -> &str {
-    &word[..word.char_indices().nth(characters).map_or(word.len(), |(end, _)| end)]
-}
 
 /// The stems near each entity, those right next to it, and those between the two.
 pub(super) fn stems<K: Key>(place: &Place, weight: f32, tally: &mut Tally<K>) {
@@ -62,8 +59,7 @@ pub(super) fn spelling<K: Key>(place: &Place, weight: f32, tally: &mut Tally<K>)
         let text = beginning(text, 256).nfc().collect::<String>().to_lowercase();
         for word in text.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 1).take(MENTION_WORDS)
         {
-            let ending = &word[word.char_indices().nth_back(AFFIX - 1).map_or(0, |(start, _)| start)..];
-            for (which, affix) in (0..).zip([beginning(word, AFFIX), ending]) {
+            for (which, affix) in (0..).zip([beginning(word, AFFIX), ending(word, AFFIX)]) {
                 tally.add(K::of("affix").side(side).one_of(which, &["beginning", "ending"]).word(affix), 2.0 * weight);
             }
         }

@@ -1,7 +1,7 @@
 //! Flat arrays that live in memory or in a mapped file.
 
 use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use memmap2::Mmap;
@@ -102,6 +102,26 @@ impl<T: Columns> Columns for Arc<T> {
 
     fn map(name: &str, find: &dyn Fn(&str) -> Option<Mapped>) -> Option<Self> {
         T::map(name, find).map(Self::new)
+    }
+}
+
+/// Arrays that an earlier format lacks.
+impl<T: Columns> Columns for Option<T> {
+    fn list<'a>(&'a self, name: &str, columns: &mut Vec<Column<'a>>) {
+        self.iter().for_each(|value| value.list(name, columns));
+    }
+
+    fn map(name: &str, find: &dyn Fn(&str) -> Option<Mapped>) -> Option<Self> {
+        Some(T::map(name, find))
+    }
+}
+
+/// What is worked out at first use is not saved.
+impl<T> Columns for OnceLock<T> {
+    fn list<'a>(&'a self, _: &str, _: &mut Vec<Column<'a>>) {}
+
+    fn map(_: &str, _: &dyn Fn(&str) -> Option<Mapped>) -> Option<Self> {
+        Some(Self::new())
     }
 }
 

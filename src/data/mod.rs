@@ -26,4 +26,4 @@ pub use records::{Fact, GivenPath, Mention, NA, Name, Pair, PathKind, Sentence, 
 pub use seed::Seed;
 pub(crate) use split::{BREAK, split_sentences};
 pub(crate) use strings::{Interner, Strings};
-pub(crate) use tokenize::Tokenizer;
+pub(crate) use tokenize::{Tokenizer, beginning, ending};

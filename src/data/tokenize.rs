@@ -32,6 +32,18 @@ impl Tokenizer {
     }
 }
 
+/// The first `characters` of `word`.
+#[inline]
+pub(crate) fn beginning(word: &str, characters: usize) -> &str {
+    &word[..word.char_indices().nth(characters).map_or(word.len(), |(end, _)| end)]
+}
+
+/// The last `characters` of `word`, of which there is at least one.
+#[inline]
+pub(crate) fn ending(word: &str, characters: usize) -> &str {
+    &word[word.char_indices().nth_back(characters - 1).map_or(0, |(start, _)| start)..]
+}
+
 #[inline]
 fn split_ascii(text: &str, emit: &mut impl FnMut(&str)) {
     let mut start = 0;

@@ -1,83 +1,115 @@
-//! The map from a model's probabilities to the share of such facts that are right.
+//! From a model's two opinions of a fact, the graph's and the reader's, to the share of such facts that are right.
 
-use std::ops::RangeInclusive;
+use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-/// Platt's scaling: a line in log-odds. Its slope is positive, so it keeps every ranking.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Calibration {
-    slope: f64,
-    shift: f64,
+/// The ways in which a score is made. Each is calibrated apart, since the members' mean is surer than one member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// By the one member that held the pair out.
+    HeldOut,
+    /// By the mean logits of all members.
+    Mean,
+    /// By the reader alone.
+    Text,
 }
 
-fn log_odds(probability: f64) -> f64 {
+/// Platt's scaling of two opinions: a plane in log-odds. No slope is negative, so neither opinion can count against itself.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Line {
+    pub slope: f64,
+    #[serde(default)]
+    pub reading: f64,
+    pub shift: f64,
+}
+
+impl Line {
+    /// The least and the most that the graph's slope and the reading's can be. The labels alone would often put the
+    /// reading's lower, since a KG that lists one fact of a document tends to list its neighbours whatever they say.
+    /// But a curator wants what the text says, and this floor costs well under a point of AUC.
+    pub const SLOPES: [[f64; 2]; 2] = [[0.05, 2.0], [0.25, 2.0]];
+
+    /// What a model starts from: each opinion that it has counts alike.
+    pub const fn plain(reads: bool) -> Self {
+        let slope = if reads { 0.5 } else { 1.0 };
+        Self { slope, reading: 0.5, shift: 0.0 }
+    }
+
+    pub fn at(self, [graph, reading]: [f64; 2]) -> f64 {
+        self.slope * graph + self.reading * reading + self.shift
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Calibration {
+    /// For a relation that has no lines of its own, as none has in format 1.
+    #[serde(flatten)]
+    pub overall: Line,
+    /// Each relation's line for each [`Form`].
+    #[serde(default)]
+    pub relations: Vec<[Line; 3]>,
+    /// The log-odds, from the text alone, above which a sentence counts as stating a fact.
+    #[serde(default)]
+    pub stated_at: f64,
+}
+
+pub(crate) fn log_odds(probability: f64) -> f64 {
     let probability = probability.clamp(f64::MIN_POSITIVE, 1.0 - f64::EPSILON);
     (probability / (1.0 - probability)).ln()
 }
 
+pub(crate) fn sigmoid(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
 impl Calibration {
-    const NONE: Self = Self { slope: 1.0, shift: 0.0 };
-    /// Candidates below this are too many, and of no interest: fitting them would bend the line away from the rest.
-    const FLOOR: f64 = 0.02;
-    /// The pull towards no change, which decides where there are few examples.
-    const PRIOR: f64 = 4.0;
+    /// For a model with a reader that was not calibrated.
+    pub const PLAIN: Self = Self { overall: Line::plain(true), relations: Vec::new(), stated_at: 0.0 };
 
-    const SLOPES: RangeInclusive<f64> = 0.05..=2.0;
-
-    pub fn is_sound(self) -> bool {
-        Self::SLOPES.contains(&self.slope)
+    pub fn is_sound(&self) -> bool {
+        let is_sound =
+            |line: &Line| [line.slope, line.reading].iter().all(|slope| (0.0..=Line::SLOPES[0][1]).contains(slope));
+        self.relations.as_flattened().iter().chain([&self.overall]).all(is_sound)
     }
 
-    /// Fits `(probability, is right)` examples by Newton's method.
-    pub fn fit(examples: impl Iterator<Item = (f64, bool)>) -> Self {
-        let examples: Vec<_> =
-            examples.filter(|&(score, _)| score > Self::FLOOR).map(|(score, right)| (log_odds(score), right)).collect();
-        let mut line = Self::NONE;
-        for _ in 0..50 {
-            let mut gradient = [Self::PRIOR * (line.slope - 1.0), Self::PRIOR * line.shift];
-            let [mut xx, mut x1, mut ones] = [Self::PRIOR, 0.0, Self::PRIOR];
-            for &(x, right) in &examples {
-                let fitted = line.of_log_odds(x);
-                let (error, curvature) = (fitted - f64::from(right), fitted * (1.0 - fitted));
-                gradient = [gradient[0] + error * x, gradient[1] + error];
-                (xx, x1, ones) = (xx + curvature * x * x, x1 + curvature * x, ones + curvature);
-            }
-            // Short steps, since a full one can overshoot far from the answer.
-            let step = |numerator: f64| (numerator / (xx * ones - x1 * x1)).clamp(-0.2, 0.2);
-            line.slope = (line.slope - step(ones * gradient[0] - x1 * gradient[1]))
-                .clamp(*Self::SLOPES.start(), *Self::SLOPES.end());
-            line.shift -= step(xx * gradient[1] - x1 * gradient[0]);
-        }
-        line
+    fn log_odds(&self, form: Form, relation: usize, graph: f64, reading: f64) -> f64 {
+        let line = self.relations.get(relation).map_or(self.overall, |lines| lines[form as usize]);
+        line.at([if form == Form::Text { 0.0 } else { graph }, reading])
     }
 
-    fn of_log_odds(self, log_odds: f64) -> f64 {
-        1.0 / (1.0 + (-self.slope * log_odds - self.shift).exp())
+    /// A fact's score from the graph model's `probability` and the reader's log-odds, which are 0 if there is no reader.
+    pub fn score(&self, form: Form, relation: usize, probability: f64, reading: f64) -> f64 {
+        sigmoid(self.log_odds(form, relation, log_odds(probability), reading))
     }
 
-    pub fn apply(self, probability: f64) -> f64 {
-        self.of_log_odds(log_odds(probability))
+    /// How far a sentence with this reading states the fact. From a half up, it counts as stating it.
+    pub fn stated(&self, relation: usize, reading: f32) -> f32 {
+        sigmoid(self.log_odds(Form::Text, relation, 0.0, reading.into()) - self.stated_at) as f32
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Why a model's scores should not be trusted. It displays as a sentence for people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Caveat {
+    /// Training had only this many held-out facts to check and calibrate the model on.
+    FewFacts(usize),
+    /// On held-out pairs, the model did no better than guessing by how common each relation is.
+    Chance,
+}
 
-    #[test]
-    fn overconfident_scores_are_brought_to_their_hit_rate() {
-        // Scores of 0.99 are right 80% of the time, and scores of 0.5 are right 30% of the time.
-        let examples = (0..10_000).flat_map(|index| [(0.99, index % 10 < 8), (0.5, index % 10 < 3)]);
-        let calibration = Calibration::fit(examples);
-        assert!((calibration.apply(0.99) - 0.8).abs() < 0.005);
-        assert!((calibration.apply(0.5) - 0.3).abs() < 0.005);
-    }
-
-    #[test]
-    fn the_map_rises_even_when_the_examples_fall() {
-        let calibration = Calibration::fit((0..1000).flat_map(|_| [(0.9, false), (0.1, true)]));
-        let mapped = [1e-9, 0.1, 0.5, 0.9, 1.0 - 1e-9].map(|score| calibration.apply(score));
-        assert!(mapped.is_sorted_by(|a, b| a < b), "{mapped:?}");
+impl Display for Caveat {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::FewFacts(count) => write!(
+                out,
+                "this model's scores cannot be trusted: it was checked on only {count} held-out facts, too few to mean anything"
+            ),
+            Self::Chance => {
+                out.write_str("this model's scores cannot be trusted: on held-out pairs it is no better than chance")
+            }
+        }
     }
 }

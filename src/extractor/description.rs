@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Calibration;
+use super::{Calibration, Caveat};
 use crate::bag::{Retriever, Stored};
 use crate::data::{Array, Seed, columns, limits};
 use crate::formats::IdRules;
@@ -46,6 +46,8 @@ pub(crate) struct Description<A> {
     /// With more than one, member `i` did not train on the pairs of fold `i`.
     pub members: usize,
     pub calibration: Option<Calibration>,
+    #[serde(default)]
+    pub caveat: Option<Caveat>,
     pub fingerprint: Fingerprint,
     #[serde(default)]
     pub id_rules: IdRules,
@@ -59,15 +61,11 @@ impl<A> Description<A> {
             && (1..=limits::TARGET_RELATIONS).contains(&relations.len())
             && [blueprint.relations, blueprint.label_counts.len()] == [relations.len(), relations.len() + 1]
             && blueprint.label_counts.iter().all(|&count| count <= limits::ITEMS as u64)
-            && blueprint.rows.max(blueprint.features).max(blueprint.kg_relations) <= limits::ITEMS
+            && blueprint.rows.max(blueprint.features).max(blueprint.wording).max(blueprint.kg_relations)
+                <= limits::ITEMS
             && blueprint.max_tokens == search.max_tokens
             && search.check().is_ok()
-            && self.calibration.is_none_or(Calibration::is_sound)
-    }
-
-    /// The fold of the pair with this `pair_key`; `None` where no member holds any pair out.
-    pub fn fold(&self, key: u64) -> Option<usize> {
-        (self.members > 1).then(|| (Seed(key).named("fold").0 % self.members as u64) as usize)
+            && self.calibration.as_ref().is_none_or(Calibration::is_sound)
     }
 }
 
@@ -75,8 +73,27 @@ impl<A> Description<A> {
 #[derive(Debug, Default)]
 pub(crate) struct Seen {
     pub examples: Array<u64>,
+    /// For each of `examples`, the member that held it out. Format 1 has none, and goes by a hash of the pair.
+    pub folds: Option<Array<u8>>,
     pub facts: Array<u64>,
     /// The facts that a curator had judged or the KG denies, as sorted `fact_key`s.
     pub judged: Array<u64>,
 }
-columns!(Seen { examples, facts, judged });
+columns!(Seen { examples, folds, facts, judged } if is_sound);
+
+impl Seen {
+    fn is_sound(&self) -> bool {
+        self.folds.as_ref().is_none_or(|folds| folds.len() == self.examples.len())
+    }
+
+    /// The fold, of so many, of the pairs whose document has this hash.
+    pub fn fold(key: u64, members: usize) -> usize {
+        (Seed(key).named("fold").0 % members as u64) as usize
+    }
+
+    /// The one member that did not train on the pair with this `pair_key`, where the others did.
+    pub fn judge(&self, key: u64, members: usize) -> Option<usize> {
+        let place = self.examples.binary_search(&key).ok().filter(|_| members > 1)?;
+        Some(self.folds.as_ref().map_or(Self::fold(key, members), |folds| usize::from(folds[place]) % members))
+    }
+}

@@ -5,7 +5,8 @@ mod description;
 mod model;
 mod saving;
 
-pub(crate) use calibration::Calibration;
+pub use calibration::Caveat;
+pub(crate) use calibration::{Calibration, Form, Line, log_odds, sigmoid};
 pub(crate) use description::{Description, Seen, Settings};
 pub use model::Extractor;
 pub(crate) use model::Trained;

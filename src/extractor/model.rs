@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Description, Seen};
+use super::{Caveat, Description, Seen};
 use crate::Result;
 use crate::bag::{Bags, Batcher, Retriever, Rows, Vocabulary, fact_key, pair_key};
 use crate::data::{Linker, Pair};
@@ -66,6 +66,16 @@ impl<A: Architecture> Extractor<A> {
         &self.trained.vocabulary
     }
 
+    /// Whether it has a reader of sentences, and so tells how far a text states a fact.
+    pub fn reads(&self) -> bool {
+        self.retriever.needs.reads
+    }
+
+    /// Why its scores should not be trusted, if training found a reason.
+    pub fn caveat(&self) -> Option<Caveat> {
+        self.trained.description.caveat
+    }
+
     /// Whether training saw these two entities together, in either order, as an example or as a fact.
     pub fn was_trained_on(&self, head: &str, tail: &str) -> bool {
         let (key, seen) = (pair_key(head, tail), &self.trained.seen);
@@ -114,8 +124,7 @@ impl<A: Architecture> Extractor<A> {
 
     /// The one member that did not train on a pair, where the others did.
     pub(crate) fn judge(&self, pair: &Pair) -> Option<usize> {
-        let key = pair_key(&pair.head, &pair.tail);
-        self.trained.description.fold(key).filter(|_| self.trained.seen.examples.binary_search(&key).is_ok())
+        self.trained.seen.judge(pair_key(&pair.head, &pair.tail), self.members().len())
     }
 
     pub(crate) fn signatures(&self) -> &Signatures {

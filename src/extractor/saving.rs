@@ -70,7 +70,9 @@ impl<A: Architecture> Extractor<A> {
         let members = (0..description.members).map(member).collect::<Result<_>>()?;
         let (vocabulary, graph): (Arc<Vocabulary>, _) = (data.columns("vocabulary")?, data.columns("graph")?);
         let rows = Rows::with_tokens(data.columns("token_rows")?, vocabulary.clone());
-        if [blueprint.rows, blueprint.features] != [vocabulary.rows(), vocabulary.features()] || !rows.are_sound(&graph)
+        if [blueprint.rows, blueprint.features, blueprint.wording]
+            != [vocabulary.rows(), vocabulary.features(), vocabulary.wording()]
+            || !rows.are_sound(&graph)
         {
             return Err(unsound(&"its vocabulary does not fit its graph or its weights"));
         }

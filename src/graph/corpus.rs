@@ -1,10 +1,12 @@
 //! Sentences as tokens, and the edges that they make between entities.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
+use super::documents::Documents;
 use super::{EntityId, Lexicon};
 use crate::data::{Array, Interner, Mention, Ragged, Sentence, Strings, Tokenizer, columns};
 
@@ -50,8 +52,9 @@ pub(crate) struct Corpus {
     pub sources: Strings,
     /// Ordered by sentence.
     pub edges: Array<TextEdge>,
+    pub(super) documents: OnceLock<Documents>,
 }
-columns!(Corpus { texts, tokens, mentions, source_of, sources, edges });
+columns!(Corpus { texts, tokens, mentions, source_of, sources, edges, documents });
 
 /// A run of sentences, with words numbered by an interner of its own.
 #[derive(Default)]
@@ -119,6 +122,11 @@ impl Corpus {
     pub fn mention_at(&self, sentence: usize, token: usize) -> StoredMention {
         let mentions = &self.mentions[sentence];
         mentions[mentions.partition_point(|mention| (mention.token as usize) < token)]
+    }
+
+    pub fn documents(&self) -> &Documents {
+        self.documents
+            .get_or_init(|| Documents::new(&self.source_of, |index| (self.texts.get(index), self.source(index))))
     }
 
     pub fn source(&self, sentence: usize) -> Option<&str> {

@@ -3,6 +3,7 @@
 mod builder;
 mod copies;
 mod corpus;
+mod documents;
 mod goal;
 mod hop;
 mod ids;

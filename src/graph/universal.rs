@@ -28,7 +28,7 @@ impl Graph {
 
     /// The same graph with only the facts that `keep` accepts.
     #[must_use]
-    pub(crate) fn retain_facts(&self, keep: impl Fn(&Triple) -> bool) -> Self {
+    pub(crate) fn retain_facts(&self, keep: impl FnMut(&Triple) -> bool) -> Self {
         let facts: Array<Triple> = self.facts.iter().copied().filter(keep).collect();
         if facts.len() == self.facts.len() {
             return self.clone();
@@ -155,6 +155,18 @@ impl Graph {
     /// The corpus's distinct sentences, in the order that they were read.
     pub fn sentences(&self) -> impl Iterator<Item = Sentence> {
         (0..self.sentence_count()).map(|index| self.corpus.sentence(index, &self.lexicon))
+    }
+
+    /// Each word, with how often the corpus has it.
+    pub(crate) fn word_counts(&self) -> impl Iterator<Item = (&str, u64)> {
+        let mut counts = vec![0; self.token_count()];
+        self.corpus.tokens.values().iter().for_each(|&token| counts[token as usize] += 1);
+        self.lexicon.words.iter().zip(counts.split_off(self.entity_count()))
+    }
+
+    /// Whether its sentences are a corpus, and not single ones that were passed in with pairs.
+    pub(crate) fn is_linked(&self) -> bool {
+        !self.links.neighbours.is_empty()
     }
 
     pub(crate) fn token_count(&self) -> usize {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{Edge, EntityId, Graph, Hop, Link, Triple};
-use crate::data::Sentence;
 
 impl Graph {
     /// The entities that share a fact or a sentence with this one, sorted.
@@ -47,14 +46,6 @@ impl Graph {
             let edge = self.corpus.edges[hop.edge() - self.facts.len()];
             Edge::Text { sentence: edge.sentence as usize, ends: directed(edge.ends.map(|end| end as usize), hop) }
         })
-    }
-
-    /// The sentence that a hop walks along; `None` for a fact.
-    pub(crate) fn hop_sentence(&self, hop: Hop) -> Option<Sentence> {
-        match self.edge(hop) {
-            Edge::Text { sentence, .. } => Some(self.corpus.sentence(sentence, &self.lexicon)),
-            Edge::Fact(_) => None,
-        }
     }
 
     /// The entities where a hop starts and ends.

@@ -1,13 +1,12 @@
 //! The facts that the knowledge graph lacks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::shortlist::Shortlist;
 use super::{Finding, Query};
 use crate::Extractor;
 use crate::Result;
 use crate::bag::Stored;
-use crate::data::Pair;
 use crate::graph::{EntityId, Graph};
 use crate::model::Architecture;
 
@@ -20,58 +19,38 @@ impl<A: Architecture> Extractor<A> {
     /// None has entity types that its relation never takes, and none reverses a fact of a one-way
     /// relation. Facts judged before training are left out, as are the query's.
     pub fn discover(&self, query: &Query) -> Result<Vec<Finding>> {
-        let (graph, mut shortlist) = (self.graph(), Shortlist::new(self, query, true)?);
-        let pair = |[head, tail]: [EntityId; 2]| Pair::new(graph.entity_id(head), graph.entity_id(tail));
-        let unordered: Box<dyn Iterator<Item = [EntityId; 2]>> = if query.entities.is_empty() {
-            Box::new(graph.entities().flat_map(|a| {
-                graph.links(a).filter(move |(b, link)| a < *b && !link.sentences.is_empty()).map(move |(b, _)| [a, b])
-            }))
-        } else {
-            let named = query.entities.iter().map(|name| graph.resolve(name)).collect::<Result<Vec<_>>>()?;
-            let pairs =
-                named.into_iter().flat_map(|a| partners(graph, a).into_iter().map(move |b| [a.min(b), a.max(b)]));
-            Box::new(pairs.collect::<BTreeSet<_>>().into_iter())
-        };
-        let (mut unordered, stored) = (unordered.peekable(), self.trained().description.settings.stored);
-        while unordered.peek().is_some() {
-            let admitted =
-                |[a, b]: [EntityId; 2]| [[a, b], [b, a]].into_iter().filter(|&ends| shortlist.admits_any(ends));
-            let mut ends = Vec::new();
-            while ends.len() + 2 <= self.block()
-                && let Some(next) = unordered.next()
-            {
-                ends.extend(admitted(next));
-            }
-            shortlist.consider(&ends, &ends.iter().copied().map(pair).collect::<Vec<_>>(), stored)?;
+        let (graph, stored) = (self.graph(), self.trained().description.settings.stored);
+        let (shortlist, named) = (Shortlist::new(self, query, None, stored)?, self.named(query)?);
+        if named.is_empty() {
+            return shortlist.search(sharing_a_sentence(graph));
         }
-        shortlist.findings(pair, stored)
+        let pairs = named.into_iter().flat_map(|a| partners(graph, a).into_iter().map(move |b| [a.min(b), a.max(b)]));
+        shortlist.search(pairs.collect::<BTreeSet<_>>().into_iter())
     }
 
-    /// Links a new text by the model's saved names, and returns the facts between entities that share
-    /// one of its sentences, best first. Those that the graph has are returned too, marked as known.
+    /// Links a new text by the model's saved names, and returns the facts that it states, best first. Those that the
+    /// graph has are returned too, marked as known. A model that has no reader cannot tell what a text states, and
+    /// returns its likeliest facts between entities that share a sentence.
     ///
-    /// `stored` says how much of the model's graph is used as evidence besides the text.
+    /// `stored` says how much of the model's graph is used as evidence for the scores, besides the text.
     pub fn extract(&self, text: &str, source: Option<&str>, stored: Stored, query: &Query) -> Result<Vec<Finding>> {
-        let (graph, mut shortlist) = (self.graph(), Shortlist::new(self, query, false)?);
-        let linked = Graph::new([], self.linker()?.link(text, source)?)?;
-        let named = query.entities.iter().map(|name| graph.resolve(name)).collect::<Result<Vec<_>>>()?;
-        let known = |entity: EntityId| graph.entity(linked.entity_id(entity));
-        let (mut ends, mut pairs) = (Vec::new(), Vec::new());
-        for (a, (b, link)) in
-            linked.entities().flat_map(|a| linked.links(a).map(move |link| (a, link))).filter(|(a, (b, _))| a < b)
-        {
-            let wanted = |(a, b): &(EntityId, EntityId)| named.is_empty() || named.contains(a) || named.contains(b);
-            let Some((a, b)) = known(a).zip(known(b)).filter(wanted) else { continue };
-            for [head, tail] in [[a, b], [b, a]].into_iter().filter(|&ends| shortlist.admits_any(ends)) {
-                let sentences = link.sentences.iter().filter_map(|&hop| linked.hop_sentence(hop)).collect();
-                ends.push([head, tail]);
-                pairs.push(Pair { sentences, ..Pair::new(graph.entity_id(head), graph.entity_id(tail)) });
-            }
-        }
-        shortlist.consider(&ends, &pairs, stored)?;
-        let pairs: BTreeMap<_, _> = ends.into_iter().zip(pairs).collect();
-        shortlist.findings(|ends| pairs[&ends].clone(), stored)
+        let (linked, named) = (Graph::new([], self.linker()?.link(text, source)?)?, self.named(query)?);
+        let known = |entity: EntityId| self.graph().entity(linked.entity_id(entity));
+        let pairs = sharing_a_sentence(&linked).filter_map(|[a, b]| Some([known(a)?, known(b)?]));
+        let wanted = |ends: &[EntityId; 2]| named.is_empty() || ends.iter().any(|end| named.contains(end));
+        Shortlist::new(self, query, Some(&linked), stored)?.search(pairs.filter(wanted))
     }
+
+    fn named(&self, query: &Query) -> Result<Vec<EntityId>> {
+        query.entities.iter().map(|name| self.graph().resolve(name)).collect()
+    }
+}
+
+/// Each such pair once.
+fn sharing_a_sentence(graph: &Graph) -> impl Iterator<Item = [EntityId; 2]> {
+    let later =
+        |a| graph.links(a).filter(move |(b, link)| a < *b && !link.sentences.is_empty()).map(move |(b, _)| [a, b]);
+    graph.entities().flat_map(later)
 }
 
 /// An entity's neighbours, and the best connected of those two hops away. A route through a hub counts for little.

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::bag::Bag;
 use crate::data::{Fact, PathKind};
-use crate::graph::{Edge, Hop};
+use crate::graph::{Hop, SentenceView};
+
+/// The bytes of a sentence that are shown on either side of each of its two mentions.
+const SHOWN: usize = 2000;
 
 /// A candidate fact with its score and the evidence for it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -37,9 +40,13 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// The weightiest sentence that mentions both entities. One that was [`given`](Piece::given) comes before any stored one.
+    /// The weightiest sentence that mentions both entities. One that was [`given`](Piece::given) comes before any stored one,
+    /// and one that states the fact before any other.
     pub fn best_sentence(&self) -> Option<&Piece> {
-        self.evidence.iter().filter(|piece| piece.path_kind.is_none()).min_by_key(|piece| !piece.given)
+        self.evidence
+            .iter()
+            .filter(|piece| piece.path_kind.is_none())
+            .min_by_key(|piece| (!piece.given, piece.stance != Some(Stance::States)))
     }
 
     /// The distinct sources of its evidence: those of its sentences, then those along its paths.
@@ -114,7 +121,7 @@ pub struct Step {
     /// The readable name of the fact's relation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub relation_name: Option<String>,
-    /// The sentence.
+    /// The sentence. Of one that runs on for thousands of bytes, this is only the text around the two entities.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// Where `from` and `to` are in the sentence: half-open, in code points, as in a corpus file.
@@ -133,29 +140,36 @@ impl Step {
 
     /// Spells out one of `bag`'s hops.
     pub fn new(bag: Bag, hop: Hop) -> Self {
-        let (graph, hop) = bag.locate(hop);
+        let (sentence, (graph, hop)) = (bag.sentence(hop), bag.locate(hop));
         let [from, to] = graph.hop_ends(hop).map(|entity| graph.entity_id(entity));
-        let name = |id| bag.readable(id).to_owned();
-        let step =
-            Self { from: from.into(), to: to.into(), from_name: name(from), to_name: name(to), ..Self::default() };
-        match graph.edge(hop) {
-            Edge::Fact(fact) => {
-                let relation_name = Some(graph.readable(graph.relation_name(fact.relation)).into());
-                Self { fact: Some(graph.fact(fact)), relation_name, ..step }
-            }
-            Edge::Text { sentence, ends } => {
-                let text = graph.corpus.texts.get(sentence);
-                let spans = ends.map(|end| {
-                    let mention = graph.corpus.mention_at(sentence, end);
-                    [mention.start, mention.end].map(|byte| text[..byte as usize].chars().count())
-                });
-                Self {
-                    text: Some(text.into()),
-                    spans: Some(spans),
-                    source: graph.corpus.source(sentence).map(Into::into),
-                    ..step
-                }
-            }
+        let (fact, name) = (graph.hop_fact(hop), |id| bag.readable(id).to_owned());
+        let (text, spans) = sentence.map(excerpt).unzip();
+        Self {
+            from: from.into(),
+            to: to.into(),
+            from_name: name(from),
+            to_name: name(to),
+            fact: fact.map(|fact| graph.fact(fact)),
+            relation_name: fact.map(|fact| graph.readable(graph.relation_name(fact.relation)).into()),
+            source: sentence.and_then(|sentence| sentence.source()).map(Into::into),
+            text,
+            spans,
         }
     }
+}
+
+/// A sentence's text with any long stretches cut out, and where its two ends are in that, in code points.
+fn excerpt(sentence: SentenceView) -> (String, [[usize; 2]; 2]) {
+    let (whole, mut text, mut spans, mut done) = (sentence.text(), String::new(), [[0; 2]; 2], 0);
+    for stretch in sentence.around_ends(SHOWN) {
+        text += if stretch.start > done { " … " } else { "" };
+        for (span, end) in
+            spans.iter_mut().zip(sentence.spans()).filter(|(_, end)| (stretch.start..=stretch.end).contains(&end.start))
+        {
+            *span = [end.start, end.end].map(|byte| text.chars().count() + whole[stretch.start..byte].chars().count());
+        }
+        done = stretch.end;
+        text += &whole[stretch];
+    }
+    (text + if done < whole.len() { " …" } else { "" }, spans)
 }

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Finding, Piece, Step, Support};
+use super::scores::of_text;
+use super::{Finding, Piece, Stance, Step, Support};
 use crate::Extractor;
 use crate::bag::{Bags, Batcher, Stored};
 use crate::data::Pair;
@@ -39,8 +40,9 @@ impl<A: Architecture> Extractor<A> {
 
     /// [`explain`](Self::explain), with a choice of how much of the model's graph is used as evidence.
     pub fn explain_with(&self, pair: &Pair, stored: Stored) -> Result<Explanation> {
-        let bags = self.retriever().bags(std::slice::from_ref(pair), stored)?;
-        let mut findings = self.findings(&bags, 0, pair, &Vec::from_iter(0..self.relations().len()), usize::MAX)?;
+        let bags = self.retriever().bags(std::slice::from_ref(pair), None, stored)?;
+        let mut findings =
+            self.findings(&bags, 0, pair, &Vec::from_iter(0..self.relations().len()), usize::MAX, stored)?;
         findings.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(Explanation { findings, support: self.support(&bags).next().expect("one pair has one bag") })
     }
@@ -98,33 +100,56 @@ impl<A: Architecture> Extractor<A> {
         pair: &Pair,
         columns: &[usize],
         limit: usize,
+        stored: Stored,
     ) -> Result<Vec<Finding>> {
         let members = self.judge(pair).map_or(self.members(), |judge| &self.members()[judge..=judge]);
         let attention = (limit > 0).then(|| Self::attention_of(&self.batcher(bags), &[index], members).pop());
         let attention = attention.flatten().unwrap_or_default();
         let bag = bags.get(index);
         let attended = |path: &Path| attention.paths.iter().find(|(other, _)| other == path).map(|&(_, weight)| weight);
-        let sentences = bag
-            .sentences
-            .iter()
-            .enumerate()
-            .map(|(at, &hop)| (None, vec![hop], attention.sentences.get(at).map(|&(_, weight)| weight)));
-        let kinds = self.retriever().path_kinds();
-        let paths = bag.paths_of(kinds).map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
+        let attention_at = |at: usize| attention.sentences.get(at).map(|&(_, weight)| weight);
+        let sentences =
+            bag.sentences.iter().chain(bag.denials).enumerate().map(|(at, &hop)| (None, vec![hop], attention_at(at)));
+        let paths = bag
+            .paths_of(self.retriever().path_kinds())
+            .map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
         let pieces: Vec<_> = sentences.chain(paths).filter(|_| limit > 0).collect();
         let hidden: Vec<Vec<Hop>> =
             std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();
-        let scores = self.score(&bags.without(index, &hidden, self.retriever().featurizer.as_deref()), |_| pair)?;
-        let (graph, width) = (self.graph(), self.relations().len());
-        let name = |id| bag.readable(id).to_owned();
-        let given = |piece: usize| pieces[piece].1.iter().all(|&hop| hop.0 as usize >= graph.hop_count());
+        let featurizer = self.retriever().featurizer.as_deref();
+        let without = self.opinions(&bags.without(index, &hidden, featurizer), |_| pair)?.probabilities;
+        // A sentence's reading depends on that sentence alone, so each is read once.
+        let whole = self.reads().then(|| bags.without(index, &hidden[..1], featurizer).with_wording());
+        let read =
+            whole.as_ref().map(|whole| self.opinions(whole, |_| pair).map(|opinions| (whole, opinions))).transpose()?;
+        let (graph, width, form) = (self.graph(), self.relations().len(), self.form(pair, stored));
+        let (priors, name) = (self.trained().description.blueprint.priors(), |id| bag.readable(id).to_owned());
+        let given = |piece: usize| pieces[piece].1.iter().all(|&hop| bag.is_own(hop));
+        let readings = read.as_ref().map(|(whole, opinions)| Vec::from_iter(opinions.of_sentences(whole, 0)));
+        let text_without = |hidden: &Vec<Hop>| {
+            let shown = bag.sentences.iter().zip(readings.as_ref()?).filter(|(hop, _)| !hop.shares_edge_with(hidden));
+            let denials = bag.denials.iter().filter(|hop| !hop.shares_edge_with(hidden)).count();
+            Some(of_text(shown.map(|(_, &readings)| readings), denials, &priors))
+        };
+        let texts = Vec::from_iter(hidden.iter().map(text_without));
         let finding = |&column: &usize| {
-            let weight = |piece: usize| scores[column] - scores[(piece + 1) * width + column];
+            let text = |copy: usize| texts[copy].as_ref().map(|text| text[column]);
+            let score = |copy: usize| self.score(form, column, without[copy * width + column], text(copy));
+            let scores = Vec::from_iter((0..hidden.len()).map(score));
+            let weight = |piece: usize| scores[0] - scores[piece + 1];
+            let stance = |piece: usize| match readings.as_ref().filter(|_| pieces[piece].0.is_none())?.get(piece) {
+                Some(readings) if self.calibration().stated(column, readings[column]) >= 0.5 => Some(Stance::States),
+                Some(_) => Some(Stance::Mentions),
+                None => Some(Stance::Denies),
+            };
             let mut order = Vec::from_iter(0..pieces.len());
             order.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
             // The pair's best sentence is what a curator reads first, so it is never cut.
-            let sentence =
-                order.iter().copied().filter(|&piece| piece < bag.sentences.len()).min_by_key(|&piece| !given(piece));
+            let sentence = order
+                .iter()
+                .copied()
+                .filter(|&piece| pieces[piece].0.is_none())
+                .min_by_key(|&piece| (!given(piece), stance(piece) != Some(Stance::States)));
             let kept = order.iter().enumerate().filter(|&(rank, &piece)| rank < limit || Some(piece) == sentence);
             let evidence = kept.map(|(_, &piece)| {
                 let (path_kind, hops, attention) = &pieces[piece];
@@ -133,7 +158,7 @@ impl<A: Architecture> Extractor<A> {
                 Piece {
                     kind,
                     path_kind: *path_kind,
-                    stance: None,
+                    stance: stance(piece),
                     weight: weight(piece),
                     attention: *attention,
                     given: given(piece),
@@ -145,12 +170,12 @@ impl<A: Architecture> Extractor<A> {
                 head: pair.head.clone(),
                 relation: relation.clone(),
                 tail: pair.tail.clone(),
-                score: scores[column],
+                score: scores[0],
                 head_name: name(&pair.head),
                 relation_name: graph.readable(relation).into(),
                 tail_name: name(&pair.tail),
                 known: graph.has_fact(&pair.head, relation, &pair.tail),
-                stated: None,
+                stated: read.as_ref().and_then(|(whole, opinions)| self.stated(whole, opinions, 0, column)),
                 evidence: evidence.collect(),
             }
         };

@@ -16,5 +16,5 @@ pub use evidence::{Finding, Piece, Stance, Step};
 pub use explain::{Attention, Explanation};
 pub use predict::{Prediction, Predictions, Support};
 pub use query::Query;
-pub(crate) use scores::probabilities;
+pub(crate) use scores::{Opinions, opinions};
 pub use shard::Shard;

@@ -1,17 +1,18 @@
 //! Scores for given pairs.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::probabilities;
+use super::{Opinions, opinions};
 use crate::Extractor;
 use crate::bag::{Bags, Batch, Stored};
 use crate::data::Pair;
+use crate::extractor::{Calibration, Form};
+use crate::graph::Graph;
 use crate::model::Architecture;
 use crate::{Error, Result};
 
 /// The most pairs, and the most scores, in a block.
-const BLOCK_PAIRS: usize = 1 << 16;
+const BLOCK_PAIRS: usize = 1 << 14;
 const BLOCK_SCORES: usize = 1 << 23;
 
 /// A candidate fact with its score.
@@ -31,7 +32,7 @@ pub struct Prediction<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Support {
-    /// The number of sentences read.
+    /// The number of sentences read, denials included.
     pub sentences: usize,
     /// The number of paths read.
     pub paths: usize,
@@ -50,6 +51,9 @@ pub struct Predictions<'a> {
     pub relations: &'a [String],
     /// `[pairs, relations]`, row-major.
     pub scores: Vec<f64>,
+    /// How far each pair's text states each relation, from 0 to 1, in the same layout. Where a pair has sentences of
+    /// its own, only those count. It is empty for a model with no reader.
+    pub stated: Vec<f32>,
     /// What each pair's scores rest on.
     pub support: Vec<Support>,
 }
@@ -84,14 +88,37 @@ impl<A: Architecture> Extractor<A> {
 
     /// [`predict`](Self::predict), with a choice of how much of the model's graph is used as evidence.
     pub fn predict_with<'a>(&'a self, pairs: &'a [Pair], stored: Stored) -> Result<Predictions<'a>> {
-        let (mut scores, mut support) =
-            (Vec::with_capacity(pairs.len() * self.relations().len()), Vec::with_capacity(pairs.len()));
+        self.predict_in(pairs, None, stored)
+    }
+
+    /// The same where the pairs' own sentences are those of a new `text`.
+    pub(super) fn predict_in<'a>(
+        &'a self,
+        pairs: &'a [Pair],
+        text: Option<&Graph>,
+        stored: Stored,
+    ) -> Result<Predictions<'a>> {
+        let (relations, scores) = (self.relations(), Vec::with_capacity(pairs.len() * self.relations().len()));
+        let mut all =
+            Predictions { pairs, relations, scores, stated: Vec::new(), support: Vec::with_capacity(pairs.len()) };
         for pairs in pairs.chunks(self.block()) {
-            let bags = rayon::scope(|_| self.retriever().bags(pairs, stored))?;
-            scores.extend(self.score(&bags, |index| &pairs[index])?);
-            support.extend(self.support(&bags));
+            let bags = rayon::scope(|_| self.retriever().bags(pairs, text, stored))?;
+            let opinions = self.opinions(&bags, |index| &pairs[index])?;
+            for (index, pair) in pairs.iter().enumerate() {
+                let (form, first) = (self.form(pair, stored), index * relations.len());
+                for (column, at) in (first..first + relations.len()).enumerate() {
+                    all.scores.push(self.score(
+                        form,
+                        column,
+                        opinions.probabilities[at],
+                        opinions.text.get(at).copied(),
+                    ));
+                    all.stated.extend(self.stated(&bags, &opinions, index, column));
+                }
+            }
+            all.support.extend(self.support(&bags));
         }
-        Ok(Predictions { pairs, relations: self.relations(), scores, support })
+        Ok(all)
     }
 
     /// [`predict`](Self::predict), a block of pairs at a time, so that the scores of a long list are never all in memory.
@@ -106,7 +133,7 @@ impl<A: Architecture> Extractor<A> {
 
     /// The evidence that [`predict`](Self::predict) reads for each of `pairs`.
     pub fn bags(&self, pairs: &[Pair]) -> Result<Bags> {
-        self.retriever().bags(pairs, self.trained().description.settings.stored)
+        self.retriever().bags(pairs, None, self.trained().description.settings.stored)
     }
 
     /// All of `bags`, which come from [`bags`](Self::bags), as the [`members`](Self::members) read them. It has no labels.
@@ -114,20 +141,49 @@ impl<A: Architecture> Extractor<A> {
         self.batcher(bags).batch(&Vec::from_iter(0..bags.len()))
     }
 
-    /// `[bags, relations]`, calibrated. `pair` gives each bag's pair.
-    pub(super) fn score<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Result<Vec<f64>> {
+    /// What the members that may judge each of `bags` make of it. `pair` gives each bag's pair.
+    pub(super) fn opinions<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Result<Opinions> {
+        let (blueprint, judge) = (&self.trained().description.blueprint, |index| self.judge(pair(index)));
         // Inside the pool, where handing work to another thread needs no system call.
-        let mut scores =
-            rayon::scope(|_| probabilities(&self.batcher(bags), self.members(), |index| self.judge(pair(index))));
-        if !scores.iter().all(|score| score.is_finite()) {
+        let opinions = rayon::scope(|_| opinions(&self.batcher(bags), self.members(), blueprint, judge));
+        if !opinions.probabilities.iter().chain(&opinions.text).all(|score| score.is_finite()) {
             return Err(Error::Data(
                 "the model gives scores that are not numbers; train it again with a lower learning rate".into(),
             ));
         }
-        if let Some(calibration) = self.trained().description.calibration {
-            scores.par_iter_mut().with_min_len(1 << 14).for_each(|score| *score = calibration.apply(*score));
+        Ok(opinions)
+    }
+
+    pub(super) fn form(&self, pair: &Pair, stored: Stored) -> Form {
+        match self.judge(pair) {
+            _ if self.reads() && stored == Stored::Nothing => Form::Text,
+            Some(_) => Form::HeldOut,
+            None => Form::Mean,
         }
-        Ok(scores)
+    }
+
+    pub(super) fn calibration(&self) -> &Calibration {
+        self.trained().description.calibration.as_ref().unwrap_or(const { &Calibration::PLAIN })
+    }
+
+    /// A fact's score, from the model's `probability` and the reading of the `text` if there is a reader.
+    pub(super) fn score(&self, form: Form, column: usize, probability: f64, text: Option<f64>) -> f64 {
+        match (text, &self.trained().description.calibration) {
+            (None, None) => probability,
+            _ => self.calibration().score(form, column, probability, text.unwrap_or(0.0)),
+        }
+    }
+
+    /// How far the sentence that does so most states a fact. Where the bag has sentences of its own, only those count.
+    pub(super) fn stated(&self, bags: &Bags, opinions: &Opinions, index: usize, column: usize) -> Option<f32> {
+        let bag = self.reads().then(|| bags.get(index))?;
+        let has_own = [bag.sentences, bag.denials].iter().any(|hops| hops.first().is_some_and(|&hop| bag.is_own(hop)));
+        let readings = bag.sentences.iter().zip(opinions.of_sentences(bags, index));
+        let most = readings
+            .filter(|(hop, _)| bag.is_own(**hop) == has_own)
+            .map(|(_, readings)| readings[column])
+            .reduce(f32::max);
+        Some(most.map_or(0.0, |reading| self.calibration().stated(column, reading)))
     }
 
     pub(super) fn support(&self, bags: &Bags) -> impl Iterator<Item = Support> {
@@ -135,7 +191,7 @@ impl<A: Architecture> Extractor<A> {
         bags.iter().zip(&bags.ends).map(move |(bag, ends)| {
             let [unknown_head, unknown_tail] = ends.map(|token| token as usize >= self.graph().entity_count());
             let paths = bag.paths_of(kinds).count();
-            Support { sentences: bag.sentences.len(), paths, unknown_head, unknown_tail }
+            Support { sentences: bag.sentences.len() + bag.denials.len(), paths, unknown_head, unknown_tail }
         })
     }
 }

@@ -1,21 +1,58 @@
 //! Scores of bags, from the members that may give them.
 
+use burn::prelude::*;
 use rayon::prelude::*;
 
-use crate::bag::Batcher;
-use crate::model::{Pass, RelationModel};
+use crate::bag::{Bags, Batcher};
+use crate::data::Ragged;
+use crate::model::{Blueprint, Pass, RelationModel};
 use crate::ops::floats;
 
 /// Sentences and paths in one batch. A hop is encoded once for each batch that uses it; larger
 /// batches would encode fewer, but their tables would no longer stay in cache.
 const BATCH_ITEMS: usize = 6000;
 
-/// `[bags, relations]`. A bag is scored by the member that `judge` names, or by the mean logits of all.
-pub(crate) fn probabilities<M: RelationModel>(
+/// A bag's odds of stating a fact are scaled by the share of its sentences that are no denials, with this much of a
+/// sentence added so that the share is never zero.
+const DOUBT: f64 = 0.02;
+/// A relation loses this share of the distance by which the text prefers another. A sentence that says "lowers" thereby
+/// counts against "raises", and not merely less for it.
+const RIVALRY: f64 = 0.5;
+
+/// What members make of some bags, before calibration.
+#[derive(Default)]
+pub(crate) struct Opinions {
+    /// From the model's logits: `[bags, relations]`.
+    pub probabilities: Vec<f64>,
+    /// The reader's log-odds, `[sentences, relations]`. Like `text`, they are empty if there is no reader.
+    pub readings: Vec<f32>,
+    /// The same for whole bags: `[bags, relations]`.
+    pub text: Vec<f64>,
+}
+
+/// A bag's reading of each relation, from its sentences' `readings` and its number of `denials`. With no sentence the
+/// text says nothing, and the readings start from the relations' `priors`. No denial raises one.
+pub(super) fn of_text<'a>(readings: impl Iterator<Item = &'a [f32]>, denials: usize, priors: &[f32]) -> Vec<f64> {
+    let (mut count, mut odds) = (0.0, vec![0.0; priors.len()]);
+    for sentence in readings {
+        count += 1.0;
+        odds.iter_mut().zip(sentence).for_each(|(odds, reading)| *odds += f64::from(reading.clamp(-99.0, 99.0)).exp());
+    }
+    let pooled = Vec::from_iter(
+        odds.iter().zip(priors).map(|(odds, &prior)| if count == 0.0 { prior.into() } else { odds.ln() }),
+    );
+    let (best, doubt) =
+        (pooled.iter().copied().fold(f64::MIN, f64::max), ((count + DOUBT) / (count + denials as f64 + DOUBT)).ln());
+    pooled.into_iter().map(|reading| reading - RIVALRY * (best - reading) + doubt).collect()
+}
+
+/// A bag is scored by the member that `judge` names, or by the mean logits of all.
+pub(crate) fn opinions<M: RelationModel>(
     batcher: &Batcher,
     members: &[M],
+    blueprint: &Blueprint,
     judge: impl Fn(usize) -> Option<usize>,
-) -> Vec<f64> {
+) -> Opinions {
     let (bags, relations) = (batcher.bags, batcher.retriever.relations);
     let mut order: Vec<(Option<usize>, usize)> = (0..bags.len()).map(|index| (judge(index), index)).collect();
     // Pairs with the same head share many hops.
@@ -31,37 +68,58 @@ pub(crate) fn probabilities<M: RelationModel>(
         items += 4
             + relations / 8
             + bags.features(index).len() / 32
-            + bags.get(index).sentences.len()
+            + (1 + 7 * usize::from(bags.wording.is_some())) * bags.get(index).sentences.len()
             + bags.get(index).paths_of(&batcher.retriever.needs.kinds).count();
     }
-    let score = |(judge, indices): &(Option<usize>, Vec<usize>)| {
-        let members = judge.map_or(members, |judge| &members[judge..=judge]);
-        batcher
-            .fitting(indices, |&index| index)
-            .into_iter()
-            .flat_map(|indices| of_batch(batcher, members, indices))
-            .collect()
+    let parts = |(judge, indices): &'_ (Option<usize>, Vec<usize>)| {
+        Vec::from_iter(batcher.fitting(indices, |&index| index).into_iter().map(|part| (*judge, part.to_vec())))
     };
-    let mut probabilities = vec![0.0; bags.len() * relations];
+    let batches = Vec::from_iter(batches.iter().flat_map(parts));
+    let sentences = bags.wording.as_ref().map_or(0, Ragged::len);
+    let (mut probabilities, mut readings) = (vec![0.0; bags.len() * relations], vec![0.0; sentences * relations]);
     for batches in batches.chunks(32 * rayon::current_num_threads()) {
-        let scored: Vec<Vec<f64>> = batches.par_iter().with_max_len(1).map(score).collect();
-        let indices = batches.iter().flat_map(|(_, indices)| indices);
-        for (index, row) in indices.zip(scored.iter().flat_map(|rows| rows.chunks(relations))) {
-            probabilities[index * relations..][..relations].copy_from_slice(row);
+        let score = |(judge, indices): &(Option<usize>, Vec<usize>)| {
+            of_batch(batcher, judge.map_or(members, |judge| &members[judge..=judge]), indices)
+        };
+        let scored: Vec<Opinions> = batches.par_iter().with_max_len(1).map(score).collect();
+        for ((_, indices), scored) in batches.iter().zip(scored) {
+            let mut read = scored.readings.into_iter();
+            for (&index, row) in indices.iter().zip(scored.probabilities.chunks(relations)) {
+                probabilities[index * relations..][..relations].copy_from_slice(row);
+                let places = bags.sentence_places(index);
+                let own = readings.get_mut(places.start * relations..places.end * relations).unwrap_or_default();
+                own.iter_mut().zip(&mut read).for_each(|(reading, value)| *reading = value);
+            }
         }
     }
-    probabilities
+    let (mut opinions, priors) = (Opinions { probabilities, readings, text: Vec::new() }, blueprint.priors());
+    let text = |index: usize| of_text(opinions.of_sentences(bags, index), bags.get(index).denials.len(), &priors);
+    let count = if bags.wording.is_some() { bags.len() } else { 0 };
+    opinions.text = (0..count).into_par_iter().with_min_len(256).flat_map_iter(text).collect();
+    opinions
 }
 
-fn of_batch<M: RelationModel>(batcher: &Batcher, members: &[M], indices: &[usize]) -> Vec<f64> {
-    let (batch, relations) = (batcher.batch(indices), batcher.retriever.relations);
-    let each: Vec<Vec<f32>> =
-        members.par_iter().map(|member| floats(member.logits(&batch, &Pass::inference()))).collect();
-    let mean = |at: usize| each.iter().map(|logits| logits[at]).sum::<f32>() / members.len() as f32;
-    let logits: Vec<f32> = (0..each[0].len()).map(mean).collect();
-    let mut probabilities = vec![0.0; indices.len() * relations];
+impl Opinions {
+    /// The readings of each sentence of the `index`-th of `bags`.
+    pub fn of_sentences(&self, bags: &Bags, index: usize) -> impl Iterator<Item = &[f32]> + use<'_> {
+        let relations = self.probabilities.len() / bags.len();
+        bags.sentence_places(index)
+            .filter_map(move |place| self.readings.get(place * relations..(place + 1) * relations))
+    }
+}
+
+fn of_batch<M: RelationModel>(batcher: &Batcher, members: &[M], indices: &[usize]) -> Opinions {
+    let (batch, relations, pass) = (batcher.batch(indices), batcher.retriever.relations, Pass::inference());
+    let mean = |of: &(dyn Fn(&M) -> Option<Tensor<2>> + Sync)| {
+        let each: Vec<Vec<f32>> = members.par_iter().map(|member| of(member).map(floats).unwrap_or_default()).collect();
+        Vec::from_iter((0..each[0].len()).map(|at| each.iter().map(|all| all[at]).sum::<f32>() / members.len() as f32))
+    };
+    let (logits, mut probabilities) =
+        (mean(&|member| Some(member.logits(&batch, &pass))), vec![0.0; indices.len() * relations]);
     for (logits, row) in logits.chunks(logits.len() / indices.len()).zip(probabilities.chunks_mut(relations)) {
         members[0].probabilities(logits, row);
     }
-    probabilities
+    let readings =
+        if batch.wording.entries.is_empty() { Vec::new() } else { mean(&|member| member.readings(&batch, &pass)) };
+    Opinions { probabilities, readings, text: Vec::new() }
 }

@@ -9,7 +9,7 @@ use super::{Finding, Query};
 use crate::Extractor;
 use crate::bag::{Stored, fact_key};
 use crate::data::Pair;
-use crate::graph::{EntityId, Signatures};
+use crate::graph::{EntityId, Graph, Signatures};
 use crate::model::Architecture;
 use crate::{Error, Result};
 
@@ -28,13 +28,14 @@ pub(super) struct Shortlist<'a, A: Architecture> {
     signatures: &'a Signatures,
     columns: Vec<usize>,
     judged: HashSet<u64>,
-    /// Whether facts that the graph has are left out.
-    new_only: bool,
+    /// The graph of a new text, if only what that states is wanted. Facts that the model's graph has are then kept.
+    text: Option<&'a Graph>,
+    stored: Stored,
     best: Vec<Candidate>,
 }
 
 impl<'a, A: Architecture> Shortlist<'a, A> {
-    pub fn new(extractor: &'a Extractor<A>, query: &'a Query, new_only: bool) -> Result<Self> {
+    pub fn new(extractor: &'a Extractor<A>, query: &'a Query, text: Option<&'a Graph>, stored: Stored) -> Result<Self> {
         Error::unless_within("the lowest score", query.min_score, 0.0..=1.0)?;
         let relations = extractor.relations();
         let named = query.relations.iter().map(|name| extractor.resolve_relation(name)).collect::<Result<Vec<_>>>()?;
@@ -42,21 +43,39 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
         let judged = query.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
         let judged = judged.chain(extractor.trained().seen.judged.iter().copied()).collect();
         let signatures = extractor.signatures();
-        Ok(Self { extractor, query, signatures, columns: columns.collect(), judged, new_only, best: Vec::new() })
+        Ok(Self { extractor, query, signatures, columns: columns.collect(), judged, text, stored, best: Vec::new() })
     }
 
     /// Whether the pair could give a fact that the query wants.
-    pub fn admits_any(&self, [head, tail]: [EntityId; 2]) -> bool {
+    fn admits_any(&self, [head, tail]: [EntityId; 2]) -> bool {
         let (graph, signatures) = (self.extractor.graph(), self.signatures);
         let fits = |&column: &usize| {
-            signatures.admits(head, column, tail) || (!self.new_only && signatures.holds(head, column, tail))
+            signatures.admits(head, column, tail) || (self.text.is_some() && signatures.holds(head, column, tail))
         };
         self.query.shard.contains(graph.entity_id(head), graph.entity_id(tail)) && self.columns.iter().any(fits)
     }
 
-    /// Scores `pairs`, whose entities are `ends`. A pair's two orders are next to each other.
-    pub fn consider(&mut self, ends: &[[EntityId; 2]], pairs: &[Pair], stored: Stored) -> Result<()> {
-        let (predictions, signatures) = (self.extractor.predict_with(pairs, stored)?, self.signatures);
+    /// Scores each of `pairs` in each order that could give a fact, a block at a time, and gives the best facts.
+    pub fn search(mut self, pairs: impl Iterator<Item = [EntityId; 2]>) -> Result<Vec<Finding>> {
+        let mut ends = Vec::new();
+        for [a, b] in pairs {
+            ends.extend([[a, b], [b, a]].into_iter().filter(|&ends| self.admits_any(ends)));
+            if ends.len() + 2 > self.extractor.block() {
+                self.consider(&std::mem::take(&mut ends))?;
+            }
+        }
+        self.consider(&ends)?;
+        self.findings()
+    }
+
+    fn pair(&self, [head, tail]: [EntityId; 2]) -> Pair {
+        Pair::new(self.extractor.graph().entity_id(head), self.extractor.graph().entity_id(tail))
+    }
+
+    /// A pair's two orders are next to each other in `ends`.
+    fn consider(&mut self, ends: &[[EntityId; 2]]) -> Result<()> {
+        let pairs = &Vec::from_iter(ends.iter().map(|&ends| self.pair(ends)));
+        let (predictions, signatures) = (self.extractor.predict_in(pairs, self.text, self.stored)?, self.signatures);
         let full = self.best.last().filter(|_| self.best.len() == self.query.top);
         let floor = full.map_or(self.query.min_score, |worst| worst.score);
         for (index, (&[head, tail], pair)) in ends.iter().zip(pairs).enumerate() {
@@ -74,10 +93,11 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
                     || signatures.is_one_way(column) && (signatures.holds(tail, column, head) || likelier_reversed());
                 let judged = || self.judged.contains(&fact_key(&pair.head, &predictions.relations[column], &pair.tail));
                 let wanted = || match signatures.holds(head, column, tail) {
-                    true => !self.new_only,
+                    true => self.text.is_some(),
                     false => signatures.admits(head, column, tail) && !reversed() && !judged(),
                 };
-                if score >= floor && wanted() {
+                let stated = predictions.stated.get(index * predictions.relations.len() + column);
+                if score >= floor && (self.text.is_none() || stated.is_none_or(|&stated| stated >= 0.5)) && wanted() {
                     self.best.push(Candidate { score, ends: [head, tail], column });
                 }
             }
@@ -88,18 +108,18 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
         Ok(())
     }
 
-    pub fn findings(self, pair: impl Fn([EntityId; 2]) -> Pair, stored: Stored) -> Result<Vec<Finding>> {
+    fn findings(self) -> Result<Vec<Finding>> {
         let mut by_pair = BTreeMap::<[EntityId; 2], Vec<usize>>::new();
         self.best
             .iter()
             .enumerate()
             .for_each(|(rank, candidate)| by_pair.entry(candidate.ends).or_default().push(rank));
         let (pairs, ranks): (Vec<Pair>, Vec<Vec<usize>>) =
-            by_pair.into_iter().map(|(ends, ranks)| (pair(ends), ranks)).unzip();
-        let bags = self.extractor.retriever().bags(&pairs, stored)?;
+            by_pair.into_iter().map(|(ends, ranks)| (self.pair(ends), ranks)).unzip();
+        let bags = self.extractor.retriever().bags(&pairs, self.text, self.stored)?;
         let explain = |(index, ranks): (usize, &Vec<usize>)| {
             let columns: Vec<usize> = ranks.iter().map(|&rank| self.best[rank].column).collect();
-            self.extractor.findings(&bags, index, &pairs[index], &columns, self.query.evidence)
+            self.extractor.findings(&bags, index, &pairs[index], &columns, self.query.evidence, self.stored)
         };
         let found: Vec<Vec<Finding>> = ranks.par_iter().enumerate().map(explain).collect::<Result<_>>()?;
         let mut ranked: Vec<(&usize, Finding)> = ranks.iter().flatten().zip(found.into_iter().flatten()).collect();

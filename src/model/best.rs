@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Architecture, BagAttention, BagAttentionConfig, Blueprint, CnnMax, CnnMaxConfig, CountsConfig, Dense,
     FeatureEmbedding, HopEncoder, HopVectors, Pass, PiecewiseCnn, RelationClassifier, RelationClassifierConfig,
-    RelationModel, Scores, SharedScorer, SharedScorerConfig, Tables, TablesConfig,
+    RelationModel, Scores, SentenceReader, SentenceReaderConfig, SharedScorer, SharedScorerConfig, Tables,
+    TablesConfig,
 };
 use crate::bag::{Batch, Featurizer, Needs};
 use crate::data::{PathKind, Seed, builders};
@@ -22,6 +23,12 @@ const QUERY_WIDTH: usize = 32;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BestConfig {
+    /// The reader of sentences, if there is one. By default there is.
+    #[serde(default)]
+    pub reader: Option<SentenceReaderConfig>,
+    /// The percentage of training pairs that are shown as if nobody had curated their documents. Default: 50.
+    #[serde(default)]
+    pub uncurated: u8,
     /// Which counts it reads.
     pub counts: CountsConfig,
     /// The width of the vector that the counts are summed into. Default: 192.
@@ -32,8 +39,8 @@ pub struct BestConfig {
     pub shared: Option<usize>,
     /// The dropout rate on the counts' vector. Default: 0.5.
     pub dropout: f32,
-    /// The filters of convolutional encoders of sentences and paths, with attention over each (none:
-    /// beside the counts they gain nothing on any dataset measured, and double the time).
+    /// The filters of convolutional encoders of sentences and paths, with attention over each.
+    /// Default: none.
     pub filters: Option<usize>,
     /// Those encoders' tables.
     pub tables: TablesConfig,
@@ -42,6 +49,8 @@ pub struct BestConfig {
 impl Default for BestConfig {
     fn default() -> Self {
         Self {
+            reader: Some(SentenceReaderConfig::default()),
+            uncurated: 50,
             counts: CountsConfig::default(),
             width: 192,
             hidden: 128,
@@ -55,6 +64,8 @@ impl Default for BestConfig {
 
 impl BestConfig {
     builders! {
+        with_reader: reader: Option<SentenceReaderConfig>,
+        with_uncurated: uncurated: u8,
         with_counts: counts: CountsConfig,
         with_width: width: usize,
         with_hidden: hidden: usize,
@@ -84,17 +95,22 @@ impl Architecture for BestConfig {
     type Model = BestModel;
 
     fn init(&self, blueprint: &Blueprint, seed: Seed, device: &Device) -> Result<BestModel> {
-        let widths = [Some(self.width), Some(self.hidden), self.shared, self.filters];
+        let widths = [
+            Some(self.width),
+            Some(self.hidden),
+            self.shared,
+            self.filters,
+            self.reader.as_ref().map(|reader| reader.width),
+        ];
         widths.into_iter().flatten().try_for_each(|width| Error::unless_within("a layer's width", width, 1..=8192))?;
-        Error::unless_within("the dropout rate", self.dropout, 0.0..=0.99)?;
+        let mut rates = self.reader.iter().map(|reader| reader.dropout).chain([self.dropout]);
+        rates.try_for_each(|rate| Error::unless_within("the dropout rate", rate, 0.0..=0.99))?;
         let encoders = self.filters.map(|filters| self.encoders(filters, blueprint, seed, device)).transpose()?;
         let inputs =
             self.width + encoders.as_ref().map_or(0, |encoders| encoders.sentences.width() + encoders.paths.width());
-        let pairs = blueprint.label_counts.iter().sum::<u64>() as f32;
-        let priors = blueprint.label_counts.iter().skip(1).map(|&count| ((count as f32 + 1.0) / (pairs + 1.0)).ln());
         let classifier = RelationClassifierConfig::new(self.hidden + inputs, blueprint.relations)
             .with_dropout(0.0)
-            .with_biases(priors.collect());
+            .with_biases(blueprint.priors());
         let shared = |width| {
             SharedScorerConfig::new(blueprint.features, blueprint.relations, self.hidden)
                 .with_width(width)
@@ -105,6 +121,7 @@ impl Architecture for BestConfig {
             hidden: Dense::new(inputs, self.hidden, Activation::Relu, seed.named("hidden"), device),
             classifier: classifier.init(seed.named("classifier"), device),
             shared: self.shared.map(shared),
+            reader: self.reader.as_ref().map(|reader| reader.init(blueprint, seed.named("reader"), device)),
             dropout: self.dropout,
             encoders,
         })
@@ -119,9 +136,12 @@ impl Architecture for BestConfig {
             example_per_relation: false,
             facts_per_bag: 0,
             complexity: false,
+            reads: self.reader.is_some(),
+            uncurated: self.uncurated,
             width: self
                 .width
                 .max(self.hidden)
+                .max(self.reader.as_ref().map_or(0, |reader| reader.width))
                 .max(self.filters.unwrap_or(0).saturating_mul(Pooling::Piecewise.pieces())),
             relation_width: self.shared.unwrap_or(1),
         }
@@ -132,7 +152,8 @@ impl Architecture for BestConfig {
     }
 }
 
-/// A network over counts of a pair's routes, neighbours and words, with a sigmoid for each relation.
+/// Two opinions of a pair, each with a sigmoid for each relation: a network over counts of its routes and neighbours,
+/// and a [`SentenceReader`]. An [`Extractor`](crate::Extractor) joins them.
 ///
 /// It has no vector for any entity, so it cannot memorise them; it counts routes where attention
 /// would average them; and it can give a pair several relations.
@@ -143,6 +164,7 @@ pub struct BestModel {
     hidden: Dense,
     classifier: RelationClassifier,
     shared: Option<SharedScorer>,
+    reader: Option<SentenceReader>,
     #[module(skip)]
     dropout: f32,
 }
@@ -205,6 +227,14 @@ impl RelationModel for BestModel {
 
     fn loss(&self, batch: &Batch, logits: Tensor<2>) -> Tensor<1> {
         log_loss(logits, &batch.labels).mean()
+    }
+
+    fn readings(&self, batch: &Batch, pass: &Pass) -> Option<Tensor<2>> {
+        Some(self.reader.as_ref()?.forward(&batch.wording, pass))
+    }
+
+    fn reading_loss(&self, batch: &Batch, pass: &Pass) -> Option<Tensor<1>> {
+        self.reader.as_ref()?.loss(batch, pass)
     }
 
     fn probabilities(&self, logits: &[f32], probabilities: &mut [f64]) {

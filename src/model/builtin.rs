@@ -83,6 +83,14 @@ impl RelationModel for BuiltinModel {
         either!(self, model => model.kg_loss(facts, pass))
     }
 
+    fn readings(&self, batch: &Batch, pass: &Pass) -> Option<Tensor<2>> {
+        either!(self, model => model.readings(batch, pass))
+    }
+
+    fn reading_loss(&self, batch: &Batch, pass: &Pass) -> Option<Tensor<1>> {
+        either!(self, model => model.reading_loss(batch, pass))
+    }
+
     fn probabilities(&self, logits: &[f32], probabilities: &mut [f64]) {
         either!(self, model => model.probabilities(logits, probabilities));
     }

@@ -22,6 +22,9 @@ pub struct Blueprint {
     pub rows: usize,
     /// Rows in a table of features.
     pub features: usize,
+    /// Rows in a table of wording.
+    #[serde(default)]
+    pub wording: usize,
     /// Relations to predict, NA not counted.
     pub relations: usize,
     /// Relations in the knowledge graph.
@@ -33,6 +36,14 @@ pub struct Blueprint {
     /// Table rows with the pretrained vectors that they start from.
     #[serde(skip)]
     pub pretrained: Arc<Vec<(u32, Vec<f32>)>>,
+}
+
+impl Blueprint {
+    /// The log of each relation's share of the training pairs, which is a good start for its bias.
+    pub(crate) fn priors(&self) -> Vec<f32> {
+        let pairs = self.label_counts.iter().sum::<u64>() as f32;
+        self.label_counts.iter().skip(1).map(|&count| ((count as f32 + 1.0) / (pairs + 1.0)).ln()).collect()
+    }
 }
 
 /// A model's settings, from which it is built for training and again for loading.
@@ -116,6 +127,17 @@ pub trait RelationModel: Module + Sync {
 
     /// The mean loss on facts of the knowledge graph, for a model that learns from them. There is at least one.
     fn kg_loss(&self, _facts: &Facts, _pass: &Pass) -> Option<Tensor<1>> {
+        None
+    }
+
+    /// For a model that [reads](Needs::reads), the log-odds that each of the batch's sentences states each relation:
+    /// `[sentences, relations]`. They are joined with the logits, and give each sentence its stance.
+    fn readings(&self, _batch: &Batch, _pass: &Pass) -> Option<Tensor<2>> {
+        None
+    }
+
+    /// The loss of that reader on a training batch. It has one of its own, or the stronger opinion would starve the other.
+    fn reading_loss(&self, _batch: &Batch, _pass: &Pass) -> Option<Tensor<1>> {
         None
     }
 

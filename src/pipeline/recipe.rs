@@ -14,6 +14,10 @@ use crate::ops::Activation;
 use crate::train::{Curriculum, Observer, Optimizer, Rates};
 use crate::{Error, Extractor, Result};
 
+/// The epochs of `best`. On a small dataset it takes up to five times as many, so as to see this many pairs in all.
+const BEST_EPOCHS: usize = 8;
+const FEWEST_PAIRS_SEEN: usize = 5000;
+
 /// A variant and a preset, with any settings that replace theirs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -104,7 +108,11 @@ impl Recipe {
     pub(super) fn resolve(&self, dataset: &mut Dataset) -> (Builtin, Curriculum) {
         let width = self.width.or(dataset.word_vectors.as_ref().map(|vectors| vectors.width));
         dataset.search = self.search();
-        (self.clone().with_width(width).architecture(), self.curriculum())
+        let mut recipe = self.clone().with_width(width);
+        if self.variant == Variant::Best && self.epochs.is_none() {
+            recipe.epochs = Some((FEWEST_PAIRS_SEEN / dataset.train.len().max(1)).clamp(BEST_EPOCHS, 5 * BEST_EPOCHS));
+        }
+        (recipe.architecture(), recipe.curriculum())
     }
 
     /// Refuses settings that are out of range, or that the variant would ignore.
@@ -185,7 +193,8 @@ impl Recipe {
                 Curriculum::interleaved(pretraining, epochs)
             }
             Variant::Pretrain | Variant::RankingPretrain => Curriculum::pretrained(pretraining, epochs),
-            Variant::Best => Curriculum::plain(self.epochs.unwrap_or(12))
+            Variant::Best => Curriculum::plain(self.epochs.unwrap_or(BEST_EPOCHS))
+                .with_patience(None)
                 .with_rates(Some(Rates::uniform(3e-3).with_tables(1e-2)))
                 .with_anneal(true)
                 .with_batch(128)

@@ -146,6 +146,7 @@ fn step<M: RelationModel>(
         if let Some(kg_loss) = facts.and_then(|facts| model.kg_loss(facts, &pass)) {
             loss = loss + kg_loss * rates.kg_weight;
         }
+        loss = model.reading_loss(batch, &pass).into_iter().fold(loss, |loss, reading| loss + reading);
         if parts.len() > 1 { loss * (batch.len() as f32 / bags as f32) } else { loss }
     };
     let loss = parts.iter().map(loss_of).reduce(|total, loss| total + loss).expect("a batch has a part");

@@ -7,15 +7,21 @@ use hashbrown::HashMap;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use super::calibrate::{Examples, calibrate};
+use super::lessons::Contrasts;
 use super::resident::Resident;
+use super::uncurated::training_bags;
 use crate::bag::{Bags, Batch, Batcher, Dataset, Retriever, Rows, Vocabulary, fact_key, pair_key};
 use crate::data::{Array, PathKind, Ragged, Seed};
-use crate::extractor::{Calibration, Description, Seen, Settings, Trained};
+use crate::extractor::{Description, Line, Seen, Settings, Trained, log_odds};
 use crate::graph::Graph;
-use crate::infer::{Gold, probabilities};
+use crate::infer::{Gold, Opinions, opinions};
 use crate::metrics::Ranking;
 use crate::model::{Architecture, Blueprint};
 use crate::{Extractor, Result};
+
+/// The pairs whose bags are held at a time in calibration.
+const BLOCK: usize = 1 << 13;
 
 /// A bag, with the label that it is trained on.
 #[derive(Clone, Copy)]
@@ -38,6 +44,7 @@ pub struct Loader<A> {
     train: Bags,
     labels: Ragged<u32>,
     folds: Vec<Option<usize>>,
+    contrasts: Option<Contrasts>,
     valid: Bags,
     gold: Gold,
 }
@@ -60,14 +67,17 @@ impl<A: Architecture> Loader<A> {
         dataset.check()?;
         let (relations, search) = (dataset.relations.clone(), dataset.search.clone());
         let settings = Settings { architecture: architecture.clone(), relations, search, stored: dataset.stored, seed };
-        let retriever = settings.retriever(dataset.training_graph(), crate::device::room(device));
-        let (train, graph) = (retriever.bags(&dataset.train, dataset.stored)?, &retriever.graph);
+        let mut retriever = settings.retriever(dataset.training_graph(), crate::device::room(device));
+        if retriever.needs.kinds.is_empty() && !retriever.needs.tokens && retriever.needs.reads {
+            // Such a model's paths are only ever shown.
+            retriever.search.paths_per_kind = 0;
+        }
+        let ((pairs, documents, train), graph) = (training_bags(dataset, &settings, &retriever)?, &retriever.graph);
         let own = || Arc::new(Vocabulary::new(&train, &retriever.needs, dataset.word_vectors.as_ref()));
         let vocabulary = earlier.map_or_else(own, |earlier| earlier.vocabulary.clone());
 
         let columns: HashMap<&String, u32> = dataset.relations.iter().zip(0..).collect();
-        let labels =
-            dataset.train.iter().map(|pair| pair.relations.iter().filter_map(|name| columns.get(name).copied()));
+        let labels = pairs.iter().map(|pair| pair.relations.iter().filter_map(|name| columns.get(name).copied()));
         let (labels, mut label_counts) = (Ragged::from_iter(labels), vec![0; 1 + columns.len()]);
         label_counts[0] = labels.iter().filter(|labels| labels.is_empty()).count() as u64;
         labels.values().iter().for_each(|&label| label_counts[1 + label as usize] += 1);
@@ -75,6 +85,7 @@ impl<A: Architecture> Loader<A> {
         let blueprint = Blueprint {
             rows: vocabulary.rows(),
             features: vocabulary.features(),
+            wording: vocabulary.wording(),
             relations: columns.len(),
             kg_relations: graph.relations().len(),
             max_tokens: dataset.search.max_tokens,
@@ -82,24 +93,37 @@ impl<A: Architecture> Loader<A> {
             label_counts,
         };
         let (fingerprint, id_rules) = Default::default();
-        let description = Description { settings, blueprint, members, calibration: None, fingerprint, id_rules };
+        let description =
+            Description { settings, blueprint, members, calibration: None, caveat: None, fingerprint, id_rules };
 
-        let keys: Vec<u64> = dataset.train.par_iter().map(|pair| pair_key(&pair.head, &pair.tail)).collect();
-        let folds = keys.iter().map(|&key| description.fold(key)).collect();
         let facts =
             graph.facts().par_iter().map(|fact| pair_key(graph.entity_id(fact.head), graph.entity_id(fact.tail)));
         let judged = dataset.judged.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail));
         let nothing = Seen::default();
         let before = earlier.map_or(&nothing, |earlier| &earlier.seen);
+        let keys = pairs.iter().map(|pair| pair_key(&pair.head, &pair.tail));
+        // A pair that the earlier model trained on stays with the member that has never seen it.
+        let fold =
+            |key: u64, document: u64| (key, before.judge(key, members).unwrap_or(Seen::fold(document, members)) as u8);
+        let mut examples = Vec::from_iter(keys.zip(documents).map(|(key, document)| fold(key, document)));
+        let folds = examples.iter().map(|&(_, fold)| (members > 1).then_some(fold.into())).collect();
+        examples.extend(before.examples.iter().map(|&key| fold(key, key)));
+        examples.par_sort_unstable();
+        examples.dedup();
         Ok(Self {
             seen: Seen {
-                examples: sorted(keys, &before.examples),
+                folds: Some(examples.iter().map(|&(_, fold)| fold).collect()),
+                examples: examples.iter().map(|&(key, _)| key).collect(),
                 facts: sorted(facts.collect(), &before.facts),
                 judged: sorted(judged.collect(), &before.judged),
             },
             graph: dataset.graph.clone(),
             rows: Rows::new(vocabulary, graph),
-            valid: retriever.bags(&dataset.valid, dataset.stored)?,
+            valid: retriever.bags(&dataset.valid, None, dataset.stored)?,
+            contrasts: retriever
+                .needs
+                .reads
+                .then(|| Contrasts::new(&train, &labels, &dataset.relations, seed.named("contrasts"))),
             gold: Gold::new(&dataset.valid, &dataset.relations),
             description,
             retriever,
@@ -126,26 +150,50 @@ impl<A: Architecture> Loader<A> {
     /// The AUC of `model` on the validation pairs as a percentage, if any of them has a relation.
     /// It is not a number if a score is not.
     pub fn validation_auc(&self, model: &A::Model) -> Option<f64> {
-        let scores = self.validation_scores(&[model.valid()])?;
+        let Opinions { probabilities: mut scores, text, .. } = self.of_validation(&[model.valid()])?;
+        scores.iter_mut().zip(text).for_each(|(score, text)| *score = Line::plain(true).at([log_odds(*score), text]));
         let auc = || 100.0 * Ranking::new(&scores, &self.gold.right, 0).auc();
         Some(if scores.iter().all(|score| score.is_finite()) { auc() } else { f64::NAN })
     }
 
     /// Joins a trained `model` with the dataset's graph, so that it can be saved, evaluated and explained.
     pub fn into_extractor(self, model: A::Model) -> Extractor<A> {
-        self.finish(vec![model.valid()], false)
+        self.join(vec![model.valid()])
     }
 
-    pub(super) fn finish(mut self, members: Vec<A::Model>, calibrate: bool) -> Extractor<A> {
-        let scores = calibrate.then(|| self.validation_scores(&members)).flatten();
-        self.description.calibration = scores.map(|scores| Calibration::fit(self.gold.judged(&scores, 0.0)));
+    fn join(self, members: Vec<A::Model>) -> Extractor<A> {
         let Self { description, seen, rows: Rows { vocabulary, .. }, graph, retriever, .. } = self;
         Extractor::new(Trained { description, vocabulary, seen, members }, graph, None, retriever.room)
     }
 
-    fn validation_scores(&self, members: &[A::Model]) -> Option<Vec<f64>> {
-        let batcher = Batcher::new(&self.valid, &self.retriever, &self.rows);
-        (!self.gold.right.is_empty()).then(|| probabilities(&batcher, members, |_| None))
+    /// Checks the trained `members` on every pair that some held out, calibrates them if asked to, and joins them.
+    pub(super) fn finish(
+        mut self,
+        members: Vec<A::Model>,
+        dataset: &Dataset,
+        calibrates: bool,
+    ) -> Result<Extractor<A>> {
+        let [mut held_out, mut valid] = [(); 2].map(|()| Examples::new(dataset.relations.len()));
+        if !dataset.valid.is_empty() {
+            valid.add(&self.opinions(&self.valid, &members, |_| None), &self.gold, 1.0);
+        }
+        // The bags are gathered again, since these pairs will be scored with none of their documents' facts hidden.
+        for pairs in dataset.train.chunks(BLOCK).filter(|_| members.len() > 1) {
+            let judge = |at: usize| self.seen.judge(pair_key(&pairs[at].head, &pairs[at].tail), members.len());
+            let opinions = self.opinions(&self.retriever.bags(pairs, None, dataset.stored)?, &members, judge);
+            held_out.add(&opinions, &Gold::new(pairs, &dataset.relations), dataset.unrelated_weight);
+        }
+        let (calibration, caveat) = calibrate(held_out, valid, self.retriever.needs.reads);
+        (self.description.calibration, self.description.caveat) = (calibration.filter(|_| calibrates), caveat);
+        Ok(self.join(members))
+    }
+
+    fn opinions(&self, bags: &Bags, members: &[A::Model], judge: impl Fn(usize) -> Option<usize>) -> Opinions {
+        opinions(&Batcher::new(bags, &self.retriever, &self.rows), members, self.blueprint(), judge)
+    }
+
+    fn of_validation(&self, members: &[A::Model]) -> Option<Opinions> {
+        (!self.gold.right.is_empty()).then(|| self.opinions(&self.valid, members, |_| None))
     }
 
     pub(super) fn batcher(&self) -> Batcher<'_> {
@@ -186,6 +234,9 @@ impl<A: Architecture> Loader<A> {
             let mut batch = batcher.batch_with(&indices, kinds, ranked);
             batch.labels = examples.iter().map(labels).collect();
             batch.facts = batcher.facts(self.retriever.needs.facts_per_bag * examples.len(), &mut seed);
+            let lessons =
+                |contrasts: &Contrasts| contrasts.lessons(batcher, &indices, &batch.labels, seed.named("lessons"));
+            batch.lessons = self.contrasts.as_ref().map(lessons).unwrap_or_default();
             resident.inspect(|resident| resident.locate(batcher, &indices, &mut batch));
             batch
         };
@@ -200,15 +251,20 @@ impl<A: Architecture> Loader<A> {
         let [textual, hybrid, kg] =
             PathKind::ALL.map(|kind| mean(paths().filter(|path| path.kind() == kind).count(), bags.len()));
         let sample: Vec<usize> = paths().step_by(1 + bags.len() / 2000).map(|path| bags.path_tokens(path)).collect();
+        let (with_sentence, with_path) =
+            (bags.iter().filter(|bag| !bag.sentences.is_empty()), bags.iter().filter(|bag| !bag.paths.is_empty()));
+        let sentences = mean(bags.iter().map(|bag| bag.sentences.len()).sum(), bags.len());
+        let rest = match self.retriever.search.paths_per_kind {
+            0 => format!(", and {} denials are set aside", bags.iter().map(|bag| bag.denials.len()).sum::<usize>()),
+            _ => format!(
+                " and {textual:.1} textual, {hybrid:.1} hybrid and {kg:.1} KG paths; {} pairs have a path, of {:.0} tokens",
+                with_path.count(),
+                mean(sample.iter().sum(), sample.len())
+            ),
+        };
+        let (pairs, with_sentence, valid) = (bags.len(), with_sentence.count(), self.valid.len());
         format!(
-            "{} training pairs, {} with a sentence and {} with a path; {} validation pairs\n\
-             a bag has {:.1} sentences and {textual:.1} textual, {hybrid:.1} hybrid and {kg:.1} KG paths; a path has {:.0} tokens",
-            bags.len(),
-            bags.iter().filter(|bag| !bag.sentences.is_empty()).count(),
-            bags.iter().filter(|bag| !bag.paths.is_empty()).count(),
-            self.valid.len(),
-            mean(bags.iter().map(|bag| bag.sentences.len()).sum(), bags.len()),
-            mean(sample.iter().sum(), sample.len()),
+            "{pairs} training pairs, {with_sentence} with a sentence; {valid} validation pairs\na bag has {sentences:.1} sentences{rest}"
         )
     }
 }

@@ -1,14 +1,17 @@
 //! Training: the curriculum, its stages, the optimisers and checkpoints, and batches for a loop of your own.
 
+mod calibrate;
 mod checkpoint;
 mod curriculum;
 mod epoch;
 mod fingerprint;
+mod lessons;
 mod loader;
 mod observer;
 mod optimizer;
 pub(crate) mod resident;
 mod run;
+mod uncurated;
 mod update;
 
 pub use curriculum::{Curriculum, Stage};

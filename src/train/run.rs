@@ -102,7 +102,9 @@ fn train<A: Architecture>(
         let model = fresh(members.len())?;
         state = State::new(members, model, curriculum);
     };
-    Ok(loader.finish(members, curriculum.calibrate))
+    let extractor = loader.finish(members, dataset, curriculum.calibrate)?;
+    extractor.caveat().map(|caveat| Event::Note(&caveat.to_string()).tell(observer)).transpose()?;
+    Ok(extractor)
 }
 
 /// Readies a new member's parameters: frozen ones become the first member's, and each gets an id that a resumed run

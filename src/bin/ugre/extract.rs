@@ -22,9 +22,9 @@ enum Joined {
 }
 
 #[derive(Args)]
-#[command(mut_arg("min_score", |arg| arg.default_value("0.1")))]
+#[command(mut_arg("min_score", |arg| arg.help("Only facts with at least this score [default: 0; 0.1 for a model with no reader]")))]
 pub struct Extract {
-    /// Which of the model's stored evidence joins the text's
+    /// How much of the model's graph is used as evidence for the scores, besides the text
     #[arg(long, value_name = "EVIDENCE", default_value = "everything")]
     stored: Joined,
     #[command(flatten)]
@@ -45,8 +45,12 @@ impl Extract {
         };
         let source =
             self.file.file_name().filter(|name| *name != "-").map_or("input".into(), |name| name.to_string_lossy());
+        let is_set = self.findings.min_score.is_some();
         self.findings.run(&format!("Facts in {source}"), out, |query| {
-            self.model.load(device)?.extract(&read_text(&self.file)?, Some(&source), stored, &query)
+            let model = self.model.load(device)?;
+            // With no reader, a low score is the only sign that the text does not state a fact.
+            let query = if is_set || model.reads() { query } else { query.with_min_score(0.1) };
+            model.extract(&read_text(&self.file)?, Some(&source), stored, &query)
         })
     }
 }

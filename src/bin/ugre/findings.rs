@@ -43,9 +43,9 @@ pub struct FindingArgs {
     /// Only facts about this entity, by id or name. May be repeated
     #[arg(long, value_name = "ID_OR_NAME")]
     entity: Vec<String>,
-    /// Only facts with at least this score, from 0 to 1
-    #[arg(long, value_name = "SCORE", default_value_t = Query::default().min_score)]
-    min_score: f64,
+    /// Only facts with at least this score, from 0 to 1 [default: 0]
+    #[arg(long, value_name = "SCORE")]
+    pub min_score: Option<f64>,
     /// Decisions saved from a page: their facts are left out, and the new page carries them forward. May be repeated
     #[arg(long, value_name = "PATH")]
     decisions: Vec<PathBuf>,
@@ -96,7 +96,7 @@ impl FindingArgs {
             .with_top(self.top)
             .with_relations(self.relations.clone())
             .with_entities(self.entity.clone())
-            .with_min_score(self.min_score)
+            .with_min_score(self.min_score.unwrap_or(Query::default().min_score))
             .with_judged(earlier.iter().map(|decision| decision.fact.clone()).collect())
             .with_evidence(self.evidence.unwrap_or(Query::default().evidence))
     }

@@ -20,6 +20,7 @@ pub struct ModelArgs {
 impl ModelArgs {
     pub fn load(&self, device: &Device) -> ugre::Result<Extractor> {
         let (extractor, inputs) = (Extractor::load(&self.model, device)?, self.inputs.inputs());
+        extractor.caveat().into_iter().for_each(note);
         if inputs.kg.is_empty() && inputs.corpus.is_empty() && inputs.names.is_empty() {
             if inputs.has_options() {
                 return Err(ugre::Error::Config(

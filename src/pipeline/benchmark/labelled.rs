@@ -80,7 +80,7 @@ fn require_shared_id(Dataset { graph, train, .. }: &Dataset) -> Result<()> {
     let mut known = graph.facts().iter().flat_map(|fact| [fact.head, fact.tail]).map(|entity| graph.entity_id(entity));
     match (known.clone().next(), train.first()) {
         (Some(id), Some(pair)) if !known.any(|id| ids.contains(id)) => Err(Error::Data(format!(
-            "the training pairs share no id with the KG: they have {:?}, and it has {id:?}; respell theirs with `id_map`",
+            "the training pairs share no id with the KG: they have {:?}, and it has {id:?}; respell theirs with `id_maps`",
             pair.head
         ))),
         _ => Ok(()),

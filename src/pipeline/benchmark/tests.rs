@@ -152,7 +152,7 @@ fn errors_name_what_is_missing_and_the_flag_for_it() {
     let error = |folder: TempDir| read(&folder).unwrap_err().to_string();
     assert!(error(tempfile::tempdir().unwrap()).contains("has no train.tsv, train.txt"));
     assert!(error(folder(lin, "", &[])).contains("`kg`"));
-    assert!(error(folder(opennre, "nyt10_", &[("fb60k.triples", KG)])).contains("`id_map`"));
+    assert!(error(folder(opennre, "nyt10_", &[("fb60k.triples", KG)])).contains("`id_maps`"));
     let bad_list = folder(lin, "", &[("fb60k.triples", KG), ("relation2id.txt", "NA 0\n/born\n")]);
     assert!(error(bad_list).ends_with("relation2id.txt:2: expected a relation and its number"));
 }

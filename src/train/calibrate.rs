@@ -1,0 +1,208 @@
+//! Fits a [`Calibration`] to held-out scores, each in the form in which such scores are later made.
+
+use crate::data::Seed;
+use crate::extractor::{Calibration, Caveat, Line, log_odds, sigmoid};
+use crate::infer::{Gold, Opinions};
+
+/// Of the wrong candidates that both opinions put below these log-odds, one in `THINNING` is kept, with that weight.
+/// They are most of all candidates, and hardly move a line.
+const HOPELESS: f64 = -7.0;
+const THINNING: u64 = 16;
+/// The pulls of the two slopes and of the shift towards where they start, which decide where there are few examples:
+/// in the step that moves all relations together, and in the one that moves each alone.
+const PULLS: [[f64; 3]; 2] = [[4.0, 4.0, 1.0], [60.0, 60.0, 6.0]];
+/// With fewer held-out facts, an AUC has an error of over ten points.
+const FEWEST_FACTS: usize = 40;
+
+#[derive(Clone, Copy)]
+struct Example {
+    /// The log-odds of the graph's model and of the reader.
+    opinions: [f64; 2],
+    is_right: bool,
+    weight: f64,
+}
+
+/// Held-out candidates, by relation.
+#[derive(Clone)]
+pub(super) struct Examples(Vec<Vec<Example>>);
+
+impl Examples {
+    pub fn new(relations: usize) -> Self {
+        Self(vec![Vec::new(); relations])
+    }
+
+    /// Adds the candidates of some pairs. A pair with no relation stands for `unrelated` such pairs.
+    pub fn add(&mut self, opinions: &Opinions, gold: &Gold, unrelated: f64) {
+        let (relations, mut right) = (self.0.len(), gold.right.iter().peekable());
+        for (first, row) in (0..).step_by(relations).zip(opinions.probabilities.chunks(relations)) {
+            let weight = if right.peek().is_some_and(|&&at| at < first + relations) { 1.0 } else { unrelated };
+            for ((at, &probability), examples) in (first..).zip(row).zip(&mut self.0) {
+                let reading = opinions.text.get(at).copied();
+                let (opinions, is_right) =
+                    ([log_odds(probability), reading.unwrap_or(0.0)], right.next_if_eq(&&at).is_some());
+                if is_right || opinions[0].max(reading.unwrap_or(HOPELESS)) > HOPELESS {
+                    examples.push(Example { opinions, is_right, weight });
+                } else if Seed(0).at(at as u64).0.is_multiple_of(THINNING) {
+                    examples.push(Example { opinions, is_right, weight: weight * THINNING as f64 });
+                }
+            }
+        }
+    }
+
+    fn map(mut self, change: impl Fn(&mut Example)) -> Self {
+        self.0.iter_mut().flatten().for_each(change);
+        self
+    }
+
+    /// Moves all of `lines` together to fit, and then each alone.
+    fn fit(&self, mut lines: Vec<Line>) -> Vec<Line> {
+        shift_together(&mut lines, &self.0, PULLS[0]);
+        lines.chunks_mut(1).zip(self.0.chunks(1)).for_each(|(line, examples)| shift_together(line, examples, PULLS[1]));
+        lines
+    }
+
+    /// The average precision and the best F1 of the ranking by `score` of a relation and opinions. Ties go to the wrong.
+    fn measure(&self, score: impl Fn(usize, [f64; 2]) -> f64) -> [f64; 2] {
+        let all =
+            self.0.iter().enumerate().flat_map(|(relation, all)| all.iter().map(move |example| (relation, example)));
+        let mut ranked =
+            Vec::from_iter(all.map(|(relation, it)| (score(relation, it.opinions), it.is_right, it.weight)));
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)).then(a.2.total_cmp(&b.2)));
+        let (facts, [mut hits, mut rank, mut area, mut best]) = (self.facts() as f64, [0.0f64; 4]);
+        for (_, is_right, weight) in ranked {
+            rank += weight;
+            if is_right {
+                hits += 1.0;
+                (area, best) = (area + hits / rank / facts, best.max(2.0 * hits / (rank + facts)));
+            }
+        }
+        [area, best]
+    }
+
+    fn facts(&self) -> usize {
+        self.0.iter().flatten().filter(|example| example.is_right).count()
+    }
+
+    /// The average precision of guessing by how common each relation is.
+    fn chance(&self) -> f64 {
+        let totals = |all: &Vec<Example>| {
+            all.iter().fold([0.0; 2], |[right, all], it| [right + f64::from(it.is_right), all + it.weight])
+        };
+        let mut totals = Vec::from_iter(self.0.iter().map(totals).filter(|[right, _]| *right > 0.0));
+        totals.sort_by(|a, b| (b[0] / b[1]).total_cmp(&(a[0] / a[1])));
+        let [mut hits, mut rank, mut area] = [0.0; 3];
+        for [right, all] in totals {
+            area += right * (hits + right / 2.0) / (rank + all / 2.0);
+            (hits, rank) = (hits + right, rank + all);
+        }
+        area / hits
+    }
+}
+
+/// `held_out` has the training pairs as scored by the member that held each out, and `valid` the validation pairs as
+/// scored by all. Either may be empty. The second fit starts from the first, and so stays near it where there are few.
+pub(super) fn calibrate(held_out: Examples, valid: Examples, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
+    let (overall, relations) = (Line::plain(reads), valid.0.len());
+    let one = held_out.fit(vec![overall; relations]);
+    let mean = valid.fit(one.clone());
+    let all =
+        Examples(held_out.0.into_iter().zip(valid.0).map(|(held_out, valid)| [held_out, valid].concat()).collect());
+    let (facts, [auc, _], chance) = (all.facts(), all.measure(|_, opinions| overall.at(opinions)), all.chance());
+    // Within a tenth of the way from chance to perfect, and a fifth of chance itself, luck could account for the gain.
+    let is_chance = auc < chance + (0.1 * (1.0 - chance)).min(0.2 * chance + 2.0 / facts as f64);
+    let caveat = if facts < FEWEST_FACTS { Some(Caveat::FewFacts(facts)) } else { is_chance.then_some(Caveat::Chance) };
+    let all = all.map(|example| example.opinions[0] = 0.0);
+    let text = all.fit(vec![Line { reading: 1.0, ..overall }; relations]);
+    // For calibrated scores, the cut that gives the best F1 lies at half of that F1.
+    let stated_at = log_odds(all.measure(|relation, opinions| text[relation].at(opinions))[1] / 2.0);
+    let relations = (0..relations).map(|relation| [one[relation], mean[relation], text[relation]]).collect();
+    ((facts > 0).then_some(Calibration { overall, relations, stated_at }), caveat)
+}
+
+/// Adds to all of `lines` the one change that best fits their `examples`, by Newton's method.
+fn shift_together(lines: &mut [Line], examples: &[Vec<Example>], pulls: [f64; 3]) {
+    let mut change = [0.0; 3];
+    for _ in 0..60 {
+        let mut gradient: [f64; 3] = std::array::from_fn(|at| pulls[at] * change[at]);
+        let mut curvature: [[f64; 3]; 3] =
+            std::array::from_fn(|row| std::array::from_fn(|at| f64::from(row == at) * pulls[at]));
+        for (line, example) in
+            lines.iter().zip(examples).flat_map(|(line, all)| all.iter().map(move |example| (line, example)))
+        {
+            let (fitted, x) = (sigmoid(line.at(example.opinions)), [example.opinions[0], example.opinions[1], 1.0]);
+            for row in 0..3 {
+                gradient[row] += example.weight * (fitted - f64::from(example.is_right)) * x[row];
+                (0..3).for_each(|at| curvature[row][at] += example.weight * fitted * (1.0 - fitted) * x[row] * x[at]);
+            }
+        }
+        // A slope that presses against its bound stays there, and the others make up for it.
+        for (at, [least, most]) in Line::SLOPES.into_iter().enumerate() {
+            let is_bound = |slope: f64| if gradient[at] > 0.0 { slope <= least } else { slope >= most };
+            if lines.iter().all(|line| is_bound([line.slope, line.reading][at])) {
+                curvature[at][at] = 1e30;
+            }
+        }
+        let step = solve(curvature, gradient);
+        // Short steps, since a full one can overshoot far from the answer.
+        let longest = step.iter().fold(0.0, |longest, part| part.abs().max(longest));
+        let step = step.map(|part| -part / (longest / 0.3).max(1.0));
+        for line in lines.iter_mut() {
+            let moved = [line.slope + step[0], line.reading + step[1]];
+            let [slope, reading] = [0, 1].map(|at| moved[at].clamp(Line::SLOPES[at][0], Line::SLOPES[at][1]));
+            *line = Line { slope, reading, shift: line.shift + step[2] };
+        }
+        change = std::array::from_fn(|at| change[at] + step[at]);
+        if longest < 1e-4 {
+            break;
+        }
+    }
+}
+
+/// The `x` for which `matrix · x = target`, where the matrix is positive definite.
+fn solve(mut matrix: [[f64; 3]; 3], mut target: [f64; 3]) -> [f64; 3] {
+    for (pivot, row) in (0..3).flat_map(|pivot| (0..3).map(move |row| (pivot, row))).filter(|(pivot, row)| pivot != row)
+    {
+        let factor = matrix[row][pivot] / matrix[pivot][pivot];
+        matrix[row] = std::array::from_fn(|at| matrix[row][at] - factor * matrix[pivot][at]);
+        target[row] -= factor * target[pivot];
+    }
+    std::array::from_fn(|at| target[at] / matrix[at][at])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::extractor::Form;
+
+    /// For each `(probability, reading, tenths that are right)`, ten thousand candidates of one relation.
+    fn examples(kinds: &[(f64, f64, usize)]) -> Examples {
+        let example = |index: usize, &(probability, reading, tenths): &(f64, f64, usize)| Example {
+            opinions: [log_odds(probability), reading],
+            is_right: index % 10 < tenths,
+            weight: 1.0,
+        };
+        Examples(vec![(0..10_000).flat_map(|index| kinds.iter().map(move |kind| example(index, kind))).collect()])
+    }
+
+    #[test]
+    fn each_form_is_brought_to_its_own_hit_rate() {
+        let held_out = examples(&[(0.99, 0.0, 8), (0.5, 0.0, 3), (0.5, 2.0, 6)]);
+        let (calibration, caveat) =
+            calibrate(held_out, examples(&[(0.99, 0.0, 9), (0.5, 0.0, 2), (0.5, 2.0, 7)]), true);
+        let score = |form, probability, reading| calibration.as_ref().unwrap().score(form, 0, probability, reading);
+        for (form, rates) in [(Form::HeldOut, [0.8, 0.3, 0.6]), (Form::Mean, [0.9, 0.2, 0.7])] {
+            let got = [score(form, 0.99, 0.0), score(form, 0.5, 0.0), score(form, 0.5, 2.0)];
+            assert!(got.iter().zip(rates).all(|(got, rate)| (got - rate).abs() < 0.005), "{got:?}");
+        }
+        assert_eq!(caveat, None);
+    }
+
+    #[test]
+    fn the_map_rises_even_when_the_examples_fall() {
+        let (calibration, caveat) = calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), false);
+        let mapped = [1e-9, 0.1, 0.5, 0.9, 1.0 - 1e-9]
+            .map(|score| calibration.as_ref().unwrap().score(Form::Mean, 0, score, 0.0));
+        assert!(mapped.is_sorted_by(|a, b| a < b), "{mapped:?}");
+        assert_eq!(caveat, Some(Caveat::Chance));
+    }
+}

@@ -1,0 +1,98 @@
+//! What a reader of sentences is trained on: the bags' sentences with features left out at random, and altered copies.
+
+use rayon::prelude::*;
+
+use crate::bag::{Bags, Batcher, Lessons};
+use crate::data::{Ragged, Seed};
+use crate::reading::{Exchanges, Outline, is_spelling, wording};
+
+/// The most sentences of a bag in one step, and the most that are altered. More cost time and taught no more.
+const SENTENCES: usize = 8;
+const ALTERED: usize = 4;
+/// The chance that a feature is left out. A sentence has hundreds, so the reader would otherwise learn it by heart.
+const DROP_FEATURE: f64 = 0.6;
+/// The chance that all of the mentions' spelling is left out, so that the other words must carry the sentence.
+const DROP_SPELLING: f64 = 0.6;
+/// The chance that a related pair also gives its coordinated sentence, as an example of no relation.
+const COORDINATED: f64 = 0.3;
+
+/// The altered sentences of the training bags.
+#[derive(Default)]
+pub(super) struct Contrasts {
+    wording: Ragged<u32>,
+    /// For a related pair, its coordinated sentence's row.
+    coordinated: Ragged<u32>,
+    /// For each bag: a place among its sentences, the row of that sentence with a word exchanged, the relation that
+    /// it then speaks less for, and the one that it speaks more for.
+    exchanged: Ragged<[u32; 4]>,
+}
+
+fn chance(seed: Seed) -> f64 {
+    (seed.0 >> 11) as f64 / (1u64 << 53) as f64
+}
+
+impl Contrasts {
+    pub fn new(bags: &Bags, labels: &Ragged<u32>, relations: &[String], seed: Seed) -> Self {
+        let names = Vec::from_iter(relations.iter().map(|relation| bags.graphs[0].readable(relation)));
+        let exchanges = Exchanges::new(&names, &bags.graphs);
+        let alter = |index: usize| {
+            let (bag, mut seed) = (bags.get(index), seed.at(index as u64));
+            let sentences = bag.sentences.iter().take(if labels[index].is_empty() { 0 } else { ALTERED });
+            let outlines = Vec::from_iter(sentences.filter_map(|&hop| bag.sentence(hop)).map(Outline::new));
+            let coordinated =
+                outlines.get(seed.below(outlines.len())).map(|outline| wording(&outline.coordinated(seed)));
+            let exchanged = (0..).zip(&outlines).flat_map(|(at, outline)| {
+                let all = exchanges.of(outline, &labels[index], seed.at(at.into())).into_iter();
+                all.map(move |(relations, altered)| (at, relations, wording(&altered)))
+            });
+            (coordinated, Vec::from_iter(exchanged))
+        };
+        let mut all = Self::default();
+        for (coordinated, exchanged) in (0..bags.len()).into_par_iter().map(alter).collect::<Vec<_>>() {
+            let mut add = |keys: Vec<u32>| {
+                all.wording.push(keys);
+                all.wording.len() as u32 - 1
+            };
+            all.coordinated.push(coordinated.map(&mut add));
+            all.exchanged.push(exchanged.into_iter().map(|(at, [less, more], keys)| [at, add(keys), less, more]));
+        }
+        all
+    }
+
+    /// One step's lessons from the bags at `indices`, which have these `labels`.
+    pub fn lessons(&self, batcher: &Batcher, indices: &[usize], labels: &Ragged<u32>, mut seed: Seed) -> Lessons {
+        let (mut lessons, mut rows) = (Lessons::default(), Vec::<&[u32]>::new());
+        for (&index, labels) in indices.iter().zip(labels.iter()) {
+            let sentences = Vec::from_iter(batcher.bags.wording(index));
+            let (start, drawn) = (rows.len(), seed.sample(sentences.len(), SENTENCES));
+            rows.extend(drawn.into_iter().map(|at| sentences[at]));
+            if rows.len() > start {
+                lessons.sizes.push(rows.len() - start);
+                lessons.labels.push(labels.iter().copied());
+            }
+            for &row in self.coordinated[index].iter().filter(|_| chance(seed.at(index as u64)) < COORDINATED) {
+                rows.push(&self.wording[row as usize]);
+                lessons.sizes.push(1);
+                lessons.labels.push([]);
+            }
+        }
+        lessons.twins.extend(0..rows.len() as u32);
+        for &index in indices {
+            for &[at, row, less, more] in &self.exchanged[index] {
+                lessons.twins.extend([rows.len() as u32; 2]);
+                rows.extend(
+                    batcher.bags.wording(index).nth(at as usize).into_iter().chain([&self.wording[row as usize][..]]),
+                );
+                lessons.exchanges.push([less, more]);
+            }
+        }
+        let thinned = rows.iter().zip(&lessons.twins).map(|(keys, &twin)| {
+            let seed = seed.named("dropout").at(twin.into());
+            let is_bare = chance(seed) < DROP_SPELLING;
+            let kept =
+                move |&&key: &&u32| !(is_bare && is_spelling(key)) && chance(seed.at(key.into())) >= DROP_FEATURE;
+            (keys.iter().filter(kept).copied(), keys.len() as f32 * ((1.0 - DROP_FEATURE) as f32).powi(2))
+        });
+        Lessons { wording: batcher.wording(thinned), ..lessons }
+    }
+}
