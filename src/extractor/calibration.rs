@@ -25,10 +25,7 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    /// The least and the most that the graph's slope and the reading's can be. The labels alone would often put the
-    /// reading's lower, since a KG that lists one fact of a document tends to list its neighbours whatever they say.
-    /// But a curator wants what the text says, and this floor costs well under a point of AUC.
-    pub const SLOPES: [[f64; 2]; 2] = [[0.05, 2.0], [0.25, 2.0]];
+    pub const STEEPEST: f64 = 2.0;
 
     /// What a model starts from: each opinion that it has counts alike.
     pub const fn plain(reads: bool) -> Self {
@@ -69,7 +66,7 @@ impl Calibration {
 
     pub fn is_sound(&self) -> bool {
         let is_sound =
-            |line: &Line| [line.slope, line.reading].iter().all(|slope| (0.0..=Line::SLOPES[0][1]).contains(slope));
+            |line: &Line| [line.slope, line.reading].iter().all(|slope| (0.0..=Line::STEEPEST).contains(slope));
         self.relations.as_flattened().iter().chain([&self.overall]).all(is_sound)
     }
 
@@ -84,8 +81,8 @@ impl Calibration {
     }
 
     /// How far a sentence with this reading states the fact. From a half up, it counts as stating it.
-    pub fn stated(&self, relation: usize, reading: f32) -> f32 {
-        sigmoid(self.log_odds(Form::Text, relation, 0.0, reading.into()) - self.stated_at) as f32
+    pub fn stated(&self, relation: usize, reading: f64) -> f32 {
+        sigmoid(self.log_odds(Form::Text, relation, 0.0, reading) - self.stated_at) as f32
     }
 }
 

@@ -138,7 +138,7 @@ impl<A: Architecture> Extractor<A> {
             let scores = Vec::from_iter((0..hidden.len()).map(score));
             let weight = |piece: usize| scores[0] - scores[piece + 1];
             let stance = |piece: usize| match readings.as_ref().filter(|_| pieces[piece].0.is_none())?.get(piece) {
-                Some(readings) if self.calibration().stated(column, readings[column]) >= 0.5 => Some(Stance::States),
+                Some(readings) if self.stated_by(readings)[column] >= 0.5 => Some(Stance::States),
                 Some(_) => Some(Stance::Mentions),
                 None => Some(Stance::Denies),
             };
@@ -175,7 +175,9 @@ impl<A: Architecture> Extractor<A> {
                 relation_name: graph.readable(relation).into(),
                 tail_name: name(&pair.tail),
                 known: graph.has_fact(&pair.head, relation, &pair.tail),
-                stated: read.as_ref().and_then(|(whole, opinions)| self.stated(whole, opinions, 0, column)),
+                stated: read
+                    .as_ref()
+                    .and_then(|(whole, opinions)| self.stated(whole, opinions, 0).get(column).copied()),
                 evidence: evidence.collect(),
             }
         };

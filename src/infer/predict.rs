@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::scores::of_text;
 use super::{Opinions, opinions};
 use crate::Extractor;
 use crate::bag::{Bags, Batch, Stored};
@@ -106,15 +107,10 @@ impl<A: Architecture> Extractor<A> {
             let opinions = self.opinions(&bags, |index| &pairs[index])?;
             for (index, pair) in pairs.iter().enumerate() {
                 let (form, first) = (self.form(pair, stored), index * relations.len());
-                for (column, at) in (first..first + relations.len()).enumerate() {
-                    all.scores.push(self.score(
-                        form,
-                        column,
-                        opinions.probabilities[at],
-                        opinions.text.get(at).copied(),
-                    ));
-                    all.stated.extend(self.stated(&bags, &opinions, index, column));
-                }
+                let text = |at: usize| opinions.text.get(first + at).copied();
+                let probabilities = opinions.probabilities[first..][..relations.len()].iter().enumerate();
+                all.scores.extend(probabilities.map(|(at, &probability)| self.score(form, at, probability, text(at))));
+                all.stated.extend(self.stated(&bags, &opinions, index));
             }
             all.support.extend(self.support(&bags));
         }
@@ -174,16 +170,22 @@ impl<A: Architecture> Extractor<A> {
         }
     }
 
-    /// How far the sentence that does so most states a fact. Where the bag has sentences of its own, only those count.
-    pub(super) fn stated(&self, bags: &Bags, opinions: &Opinions, index: usize, column: usize) -> Option<f32> {
-        let bag = self.reads().then(|| bags.get(index))?;
+    /// How far a sentence with these `readings` states each relation.
+    pub(super) fn stated_by(&self, readings: &[f32]) -> Vec<f32> {
+        let text = of_text([readings].into_iter(), 0, readings).into_iter().enumerate();
+        text.map(|(column, reading)| self.calibration().stated(column, reading)).collect()
+    }
+
+    /// The most of that among a bag's sentences, or among its own if it has some; empty if there is no reader.
+    pub(super) fn stated(&self, bags: &Bags, opinions: &Opinions, index: usize) -> Vec<f32> {
+        let (bag, mut most) = (bags.get(index), vec![0.0f32; if self.reads() { self.relations().len() } else { 0 }]);
         let has_own = [bag.sentences, bag.denials].iter().any(|hops| hops.first().is_some_and(|&hop| bag.is_own(hop)));
-        let readings = bag.sentences.iter().zip(opinions.of_sentences(bags, index));
-        let most = readings
-            .filter(|(hop, _)| bag.is_own(**hop) == has_own)
-            .map(|(_, readings)| readings[column])
-            .reduce(f32::max);
-        Some(most.map_or(0.0, |reading| self.calibration().stated(column, reading)))
+        for (_, readings) in
+            bag.sentences.iter().zip(opinions.of_sentences(bags, index)).filter(|(hop, _)| bag.is_own(**hop) == has_own)
+        {
+            most.iter_mut().zip(self.stated_by(readings)).for_each(|(most, stated)| *most = most.max(stated));
+        }
+        most
     }
 
     pub(super) fn support(&self, bags: &Bags) -> impl Iterator<Item = Support> {

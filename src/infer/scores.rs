@@ -15,9 +15,6 @@ const BATCH_ITEMS: usize = 6000;
 /// A bag's odds of stating a fact are scaled by the share of its sentences that are no denials, with this much of a
 /// sentence added so that the share is never zero.
 const DOUBT: f64 = 0.02;
-/// A relation loses this share of the distance by which the text prefers another. A sentence that says "lowers" thereby
-/// counts against "raises", and not merely less for it.
-const RIVALRY: f64 = 0.5;
 
 /// What members make of some bags, before calibration.
 #[derive(Default)]
@@ -32,6 +29,9 @@ pub(crate) struct Opinions {
 
 /// A bag's reading of each relation, from its sentences' `readings` and its number of `denials`. With no sentence the
 /// text says nothing, and the readings start from the relations' `priors`. No denial raises one.
+///
+/// A relation also loses the distance by which the text prefers another. A sentence that says "lowers" thereby counts
+/// against "raises", and not merely less for it.
 pub(super) fn of_text<'a>(readings: impl Iterator<Item = &'a [f32]>, denials: usize, priors: &[f32]) -> Vec<f64> {
     let (mut count, mut odds) = (0.0, vec![0.0; priors.len()]);
     for sentence in readings {
@@ -43,7 +43,7 @@ pub(super) fn of_text<'a>(readings: impl Iterator<Item = &'a [f32]>, denials: us
     );
     let (best, doubt) =
         (pooled.iter().copied().fold(f64::MIN, f64::max), ((count + DOUBT) / (count + denials as f64 + DOUBT)).ln());
-    pooled.into_iter().map(|reading| reading - RIVALRY * (best - reading) + doubt).collect()
+    pooled.into_iter().map(|reading| reading - (best - reading) + doubt).collect()
 }
 
 /// A bag is scored by the member that `judge` names, or by the mean logits of all.

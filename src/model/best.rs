@@ -31,7 +31,7 @@ pub struct BestConfig {
     pub uncurated: u8,
     /// Which counts it reads.
     pub counts: CountsConfig,
-    /// The width of the vector that the counts are summed into. Default: 192.
+    /// The width of the vector that the counts are summed into. Default: 128.
     pub width: usize,
     /// The width of the hidden layer. Default: 128.
     pub hidden: usize,
@@ -52,7 +52,7 @@ impl Default for BestConfig {
             reader: Some(SentenceReaderConfig::default()),
             uncurated: 50,
             counts: CountsConfig::default(),
-            width: 192,
+            width: 128,
             hidden: 128,
             shared: Some(32),
             dropout: 0.5,

@@ -7,15 +7,26 @@
 use std::collections::BTreeMap;
 
 use super::outline::{Outline, Token};
-use super::wording::STEM;
 use crate::data::{Seed, beginning, ending};
 use crate::graph::Graph;
 
 /// The most rivals that a sentence is altered for, which bounds the work where there are many relations.
 const RIVALS: usize = 4;
+/// The fewest letters in a stem.
+const SHORTEST: usize = 4;
 
 /// Relations whose names differ in one word, each with that word's stem.
 type Rivals = Vec<(u32, String)>;
+
+/// A word of a relation's name less its last two letters, so that "increases" finds "increased" and "increasing".
+fn stem(word: &str) -> &str {
+    beginning(word, word.chars().count().saturating_sub(2).max(SHORTEST))
+}
+
+/// A word as short as "of" has no other forms.
+fn is_form(word: &str, stem: &str) -> bool {
+    word == stem || word.starts_with(stem) && stem.len() >= SHORTEST && word.len() <= stem.len() + 4
+}
 
 pub(crate) struct Exchanges<'a> {
     groups: Vec<Rivals>,
@@ -34,13 +45,17 @@ impl<'a> Exchanges<'a> {
             let words =
                 Vec::from_iter(name.split(|sign: char| !sign.is_alphabetic()).filter(|word| !word.is_empty()).take(16));
             for (at, word) in words.iter().enumerate() {
-                let (rest, stem) = ([words[..at].join(" "), words[at + 1..].join(" ")], beginning(word, STEM));
+                let (rest, stem) = ([words[..at].join(" "), words[at + 1..].join(" ")], stem(word));
                 by_rest.entry(rest).or_default().push((relation, stem.into()));
                 forms.entry(stem.into()).or_default();
             }
         }
-        for (word, count) in graphs.iter().flat_map(Graph::word_counts).filter(|&(_, count)| count > 0) {
-            forms.get_mut(beginning(word, STEM)).into_iter().for_each(|forms| forms.push((count, word)));
+        let mut words = Vec::from_iter(graphs.iter().flat_map(Graph::word_counts).filter(|&(_, count)| count > 0));
+        words.sort_unstable();
+        for (stem, forms) in &mut forms {
+            let from = &words[words.partition_point(|&(word, _)| word < stem.as_str())..];
+            let same = from.iter().take_while(|(word, _)| word.starts_with(stem));
+            forms.extend(same.filter(|(word, _)| is_form(word, stem)).map(|&(word, count)| (count, word)));
         }
         let (groups, mut places) = (Vec::from_iter(by_rest.into_values()), vec![Vec::new(); names.len()]);
         for (group, rivals) in groups.iter().enumerate().filter(|(_, rivals)| rivals.len() > 1) {
@@ -52,7 +67,7 @@ impl<'a> Exchanges<'a> {
     /// For a sentence of a pair that has the relations `labels`: one of those, a rival that the pair lacks, and the
     /// sentence with the rival's word.
     pub fn of<'s>(&self, outline: &Outline<'s>, labels: &[u32], mut seed: Seed) -> Vec<([u32; 2], Outline<'s>)> {
-        let has = |stem: &str| outline.tokens.iter().any(|token| beginning(&token.text, STEM) == stem);
+        let has = |stem: &str| outline.tokens.iter().any(|token| is_form(&token.text, stem));
         let mut found = Vec::new();
         for &[group, at] in labels.iter().flat_map(|&label| &self.places[label as usize]) {
             let (rivals, (relation, stem)) = (&self.groups[group], &self.groups[group][at]);
@@ -62,7 +77,7 @@ impl<'a> Exchanges<'a> {
                 let exchanged = |token: &Token<'s>| {
                     let fit = |&&(count, form): &&(u64, &str)| (ending(form, 2) == ending(&token.text, 2), count);
                     let form = || Some(Token::word(self.forms[other].iter().max_by_key(fit)?.1.to_owned()));
-                    if beginning(&token.text, STEM) == stem { form() } else { Some(token.clone()) }
+                    if is_form(&token.text, stem) { form() } else { Some(token.clone()) }
                 };
                 let tokens: Option<Vec<Token>> = outline.tokens.iter().map(exchanged).collect();
                 found

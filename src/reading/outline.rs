@@ -79,7 +79,7 @@ impl<'a> Outline<'a> {
             }
             words(done..stretch.end, &mut tokens);
         }
-        Self { sentence, tokens: without_lists(without_asides(tokens)) }
+        Self { sentence, tokens: without_lists(without_asides(without_hyphens(tokens))) }
     }
 
     /// The places of the head and the tail.
@@ -120,6 +120,24 @@ fn mentions<'a>(
     }
     kept.retain(|(span, _)| (stretch.start..=stretch.end).contains(&span.start));
     kept.sort_by_key(|(span, _)| span.start);
+    kept
+}
+
+/// Joins a short prefix to its word, so that "up-regulated" is "upregulated".
+fn without_hyphens(tokens: Vec<Token>) -> Vec<Token> {
+    let is_word = |token: &Token| !token.is_mention() && token.text.starts_with(char::is_alphabetic);
+    let mut kept = Vec::<Token>::with_capacity(tokens.len());
+    for token in tokens {
+        match &mut kept[..] {
+            [.., prefix, hyphen]
+                if hyphen.text == "-" && is_word(prefix) && prefix.text.len() <= 4 && is_word(&token) =>
+            {
+                *prefix.text.to_mut() += &token.text;
+                kept.pop();
+            }
+            _ => kept.push(token),
+        }
+    }
     kept
 }
 

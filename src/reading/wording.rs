@@ -6,7 +6,7 @@ use super::outline::{Outline, REPEATS, RIVALS, Token};
 use crate::data::{Seed, beginning, ending};
 
 /// The characters of a word that make its stem. Shorter words are mostly function words, and are also kept whole.
-pub(super) const STEM: usize = 5;
+const STEM: usize = 5;
 /// The tokens that are read walking away from a mention. Further ones are seldom in its clause.
 const WALK: usize = 12;
 /// The characters of a mention that are read, which bounds the time for a long chemical name.
@@ -105,6 +105,11 @@ fn of_both(words: &[Word], [head, tail]: [usize; 2], types: u64, keys: &mut Keys
     words[1..first].iter().for_each(|word| keys.add("before", [word.stem]));
     words[second + 1..last].iter().for_each(|word| keys.add("after", [word.stem]));
     near(3).iter().filter(|word| word.length > 3).for_each(|word| keys.add("typed", [types, word.stem]));
+    // A longer stem tells "activated" from "activity".
+    near(4)
+        .iter()
+        .filter(|word| word.length > STEM)
+        .for_each(|word| keys.add("word", [hash(beginning(word.text, STEM + 2))]));
     // Pieces let "upregulated" and "regulation" share what is learnt of either.
     let pieces = near(4).iter().filter(|word| word.length > STEM).flat_map(|word| grams(beginning(word.text, NAME), 4));
     pieces.for_each(|piece| keys.add("piece", [hash(piece)]));

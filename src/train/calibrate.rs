@@ -11,6 +11,10 @@ const THINNING: u64 = 16;
 /// The pulls of the two slopes and of the shift towards where they start, which decide where there are few examples:
 /// in the step that moves all relations together, and in the one that moves each alone.
 const PULLS: [[f64; 3]; 2] = [[4.0, 4.0, 1.0], [60.0, 60.0, 6.0]];
+/// The least slopes of the graph's opinion and the reader's: for new pairs, and for the pairs that training labelled.
+/// Among those, the labels alone would hardly heed the reader, since a KG that lists one fact of a document tends to
+/// list its neighbours whatever they say. But the facts to be found are the very ones that such labels miss.
+const LEAST: [[f64; 2]; 2] = [[0.05, 0.2], [0.05, 0.3]];
 /// With fewer held-out facts, an AUC has an error of over ten points.
 const FEWEST_FACTS: usize = 40;
 
@@ -55,9 +59,12 @@ impl Examples {
     }
 
     /// Moves all of `lines` together to fit, and then each alone.
-    fn fit(&self, mut lines: Vec<Line>) -> Vec<Line> {
-        shift_together(&mut lines, &self.0, PULLS[0]);
-        lines.chunks_mut(1).zip(self.0.chunks(1)).for_each(|(line, examples)| shift_together(line, examples, PULLS[1]));
+    fn fit(&self, mut lines: Vec<Line>, least: [f64; 2]) -> Vec<Line> {
+        shift_together(&mut lines, &self.0, PULLS[0], least);
+        lines
+            .chunks_mut(1)
+            .zip(self.0.chunks(1))
+            .for_each(|(line, examples)| shift_together(line, examples, PULLS[1], least));
         lines
     }
 
@@ -103,8 +110,8 @@ impl Examples {
 /// scored by all. Either may be empty. The second fit starts from the first, and so stays near it where there are few.
 pub(super) fn calibrate(held_out: Examples, valid: Examples, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
     let (overall, relations) = (Line::plain(reads), valid.0.len());
-    let one = held_out.fit(vec![overall; relations]);
-    let mean = valid.fit(one.clone());
+    let one = held_out.fit(vec![overall; relations], LEAST[1]);
+    let mean = valid.fit(one.clone(), LEAST[0]);
     let all =
         Examples(held_out.0.into_iter().zip(valid.0).map(|(held_out, valid)| [held_out, valid].concat()).collect());
     let (facts, [auc, _], chance) = (all.facts(), all.measure(|_, opinions| overall.at(opinions)), all.chance());
@@ -112,7 +119,7 @@ pub(super) fn calibrate(held_out: Examples, valid: Examples, reads: bool) -> (Op
     let is_chance = auc < chance + (0.1 * (1.0 - chance)).min(0.2 * chance + 2.0 / facts as f64);
     let caveat = if facts < FEWEST_FACTS { Some(Caveat::FewFacts(facts)) } else { is_chance.then_some(Caveat::Chance) };
     let all = all.map(|example| example.opinions[0] = 0.0);
-    let text = all.fit(vec![Line { reading: 1.0, ..overall }; relations]);
+    let text = all.fit(vec![Line { reading: 1.0, ..overall }; relations], LEAST[0]);
     // For calibrated scores, the cut that gives the best F1 lies at half of that F1.
     let stated_at = log_odds(all.measure(|relation, opinions| text[relation].at(opinions))[1] / 2.0);
     let relations = (0..relations).map(|relation| [one[relation], mean[relation], text[relation]]).collect();
@@ -120,7 +127,7 @@ pub(super) fn calibrate(held_out: Examples, valid: Examples, reads: bool) -> (Op
 }
 
 /// Adds to all of `lines` the one change that best fits their `examples`, by Newton's method.
-fn shift_together(lines: &mut [Line], examples: &[Vec<Example>], pulls: [f64; 3]) {
+fn shift_together(lines: &mut [Line], examples: &[Vec<Example>], pulls: [f64; 3], least: [f64; 2]) {
     let mut change = [0.0; 3];
     for _ in 0..60 {
         let mut gradient: [f64; 3] = std::array::from_fn(|at| pulls[at] * change[at]);
@@ -136,8 +143,8 @@ fn shift_together(lines: &mut [Line], examples: &[Vec<Example>], pulls: [f64; 3]
             }
         }
         // A slope that presses against its bound stays there, and the others make up for it.
-        for (at, [least, most]) in Line::SLOPES.into_iter().enumerate() {
-            let is_bound = |slope: f64| if gradient[at] > 0.0 { slope <= least } else { slope >= most };
+        for at in 0..2 {
+            let is_bound = |slope: f64| if gradient[at] > 0.0 { slope <= least[at] } else { slope >= Line::STEEPEST };
             if lines.iter().all(|line| is_bound([line.slope, line.reading][at])) {
                 curvature[at][at] = 1e30;
             }
@@ -148,7 +155,7 @@ fn shift_together(lines: &mut [Line], examples: &[Vec<Example>], pulls: [f64; 3]
         let step = step.map(|part| -part / (longest / 0.3).max(1.0));
         for line in lines.iter_mut() {
             let moved = [line.slope + step[0], line.reading + step[1]];
-            let [slope, reading] = [0, 1].map(|at| moved[at].clamp(Line::SLOPES[at][0], Line::SLOPES[at][1]));
+            let [slope, reading] = [0, 1].map(|at| moved[at].clamp(least[at], Line::STEEPEST));
             *line = Line { slope, reading, shift: line.shift + step[2] };
         }
         change = std::array::from_fn(|at| change[at] + step[at]);

@@ -14,7 +14,7 @@ const DROP_FEATURE: f64 = 0.6;
 /// The chance that all of the mentions' spelling is left out, so that the other words must carry the sentence.
 const DROP_SPELLING: f64 = 0.6;
 /// The chance that a related pair also gives its coordinated sentence, as an example of no relation.
-const COORDINATED: f64 = 0.3;
+const COORDINATED: f64 = 0.6;
 
 /// The altered sentences of the training bags.
 #[derive(Default)]

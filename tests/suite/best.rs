@@ -45,7 +45,7 @@ proptest! {
     #![proptest_config(seeded(96))]
 
     #[test]
-    fn no_count_depends_on_a_fact_between_the_pair(
+    fn no_count_shares_a_key_or_depends_on_a_fact_between_the_pair(
         facts in prop::collection::vec((0..7u32, 0..3usize, 0..7u32), 0..30),
         sentences in prop::collection::vec(prop::collection::vec(0..7u32, 2..5), 0..8),
         between in prop::collection::vec((0..3usize, any::<bool>()), 1..4),
@@ -57,6 +57,9 @@ proptest! {
         let sentences: Vec<Sentence> = sentences.iter().map(|entities| mentioning(entities)).collect();
         let pair = Pair { sentences: Vec::from_iter(brings_sentence.then(|| mentioning(&[0, 2, 1]))), ..Pair::new("E0", "E1") };
         for family in families() {
+            let all = features(&family, joined.clone(), &sentences, &pair);
+            let distinct = std::collections::BTreeSet::from_iter(all.iter().map(|feature| (feature.key, feature.slot)));
+            prop_assert_eq!(distinct.len(), all.len(), "two features share a key");
             prop_assert_eq!(features(&family, apart.clone(), &sentences, &pair), features(&family, joined.clone(), &sentences, &pair));
         }
     }

@@ -16,6 +16,7 @@ mod metrics;
 mod naive;
 mod optimizers;
 mod outside;
+mod reading;
 #[cfg(feature = "cli")]
 mod reading_cli;
 mod resuming;
