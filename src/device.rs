@@ -33,7 +33,7 @@ pub fn device(name: &str) -> Result<Device> {
 }
 
 fn not_built(feature: &str) -> Error {
-    Error::Device(format!("this build has no {feature} device; build it with `--features {feature}`"))
+    Error::Device(format!("this build has no {feature} device; build it with the Cargo feature {feature}"))
 }
 
 /// What drives an [`Adapter`], the most capable first.

@@ -113,6 +113,24 @@ impl Dataset {
                 "the training pairs share no id with the graph: they have {id:?}, and it has {example:?}"
             )));
         }
-        self.search.check()
+        self.search.check()?;
+        if !self.has_unrelated_pair() {
+            return Err(Error::Data(
+                "no training pair is unrelated (NA), so a model would learn that any two entities are related; \
+                 add pairs labelled NA to `train` or, where the KG gives the labels, add sentences to `corpus` in which \
+                 entities of the same types have no fact between them"
+                    .into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether some training pair has no target relation in either order. A fact's reverse teaches only its direction.
+    fn has_unrelated_pair(&self) -> bool {
+        let targets: HashSet<&String> = self.relations.iter().collect();
+        let key = |pair: &Pair| pair_key(&pair.head, &pair.tail);
+        let related = self.train.iter().filter(|pair| pair.relations.iter().any(|label| targets.contains(label)));
+        let related: HashSet<u64> = related.map(key).collect();
+        self.train.iter().any(|pair| !related.contains(&key(pair)))
     }
 }

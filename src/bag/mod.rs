@@ -13,6 +13,7 @@ mod numbering;
 mod own;
 mod pair;
 mod retriever;
+mod summary;
 mod vocabulary;
 
 pub use bags::Bags;

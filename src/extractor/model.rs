@@ -91,9 +91,12 @@ impl<A: Architecture> Extractor<A> {
     /// Puts newer files in the graph's place, and tells what was understood of them. Where they have no
     /// knowledge graph or no corpus, the model's own stays. The settings that `inputs` leaves unset are those with
     /// which a [`Job`](crate::pipeline::Job) read the model's own files. Facts that the files deny are not discovered.
+    ///
+    /// A relation or a type that differs from the model's only in case is read as the model's. It is an error if the
+    /// newer knowledge graph has none of the model's relations.
     pub fn with_inputs(mut self, mut inputs: Inputs) -> Result<(Self, Reading)> {
         self.trained.description.id_rules.clone().complete(&mut inputs);
-        let (graph, reading, denied) = self.graph().updated(inputs)?;
+        let (graph, reading, denied) = self.graph().updated(inputs, self.relations())?;
         let judged = self.trained.seen.judged.to_mut();
         judged.extend(denied.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail)));
         judged.sort_unstable();

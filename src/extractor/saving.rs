@@ -29,7 +29,8 @@ impl<A: Architecture> Extractor<A> {
         self.overwrite(folder)
     }
 
-    /// Writes the model to a folder, atomically replacing any model there. Other files stay.
+    /// Writes the model to a folder, atomically replacing any model there. Other files stay, and the new
+    /// files are as private as the old ones.
     /// A parameter that is the same in every member, as a frozen one is, is stored once.
     pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<()> {
         let (trained, mut weights) = (self.trained(), self.weights());
@@ -52,6 +53,9 @@ impl<A: Architecture> Extractor<A> {
     }
 
     /// Opens a saved model. Its graph is mapped into memory, not read, so processes share one copy.
+    ///
+    /// The folder may be overwritten or deleted while the model is in use. But if another program cuts one of its files
+    /// short, Unix ends this process with SIGBUS.
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let folder = folder.as_ref();
         let (Content::<Description<A>> { data, weights, description }, format) = Manifest::Model.read(folder)?;

@@ -152,7 +152,7 @@ impl GraphBuilder {
 
         let names = Names::new(
             &self.names,
-            first_mentions(&corpus, entities.len()).map(|(entity, text)| (entities.get(entity), text)),
+            corpus.first_mentions(entities.len()).map(|(entity, text)| (entities.get(entity), text)),
         );
         let (mut relation_tokens, mut tokenizer) = (Ragged::default(), Tokenizer::default());
         for code in relations.iter() {
@@ -168,18 +168,6 @@ impl GraphBuilder {
         let entity_kinds = commonest.into_iter().map(|(_, kind)| kind).collect();
         Ok((Lexicon { entities, entity_kinds, kinds, words, relations, relation_tokens, names }, corpus, facts))
     }
-}
-
-/// Each mentioned entity's index, with the text of its first mention.
-fn first_mentions(corpus: &Corpus, entities: usize) -> impl Iterator<Item = (usize, &str)> {
-    let mut seen = vec![false; entities];
-    let all = corpus
-        .mentions
-        .iter()
-        .enumerate()
-        .flat_map(|(sentence, row)| row.iter().map(move |mention| (sentence, mention)));
-    all.filter(move |(_, mention)| !std::mem::replace(&mut seen[mention.entity.index()], true))
-        .map(|(sentence, mention)| (mention.entity.index(), &corpus.texts.get(sentence)[mention.span()]))
 }
 
 fn within_limit(what: &str, count: usize) -> Result<()> {

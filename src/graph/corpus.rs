@@ -124,6 +124,18 @@ impl Corpus {
         mentions[mentions.partition_point(|mention| (mention.token as usize) < token)]
     }
 
+    /// The index of each of so many `entities` that is mentioned, with the text of its first mention.
+    pub fn first_mentions(&self, entities: usize) -> impl Iterator<Item = (usize, &str)> {
+        let mut seen = vec![false; entities];
+        let all = self
+            .mentions
+            .iter()
+            .enumerate()
+            .flat_map(|(sentence, row)| row.iter().map(move |mention| (sentence, mention)));
+        all.filter(move |(_, mention)| !std::mem::replace(&mut seen[mention.entity.index()], true))
+            .map(|(sentence, mention)| (mention.entity.index(), &self.texts.get(sentence)[mention.span()]))
+    }
+
     pub fn documents(&self) -> &Documents {
         self.documents
             .get_or_init(|| Documents::new(&self.source_of, |index| (self.texts.get(index), self.source(index))))

@@ -1,92 +1,131 @@
 //! Which entities each relation takes, and in which direction, as the knowledge graph shows it.
 
-use hashbrown::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
+use hashbrown::HashMap;
+
+use super::likeness::Likeness;
+use super::roles::Roles;
 use super::{EntityId, Graph, RelationId, Triple};
 
-/// A pair of types, or facts that hold both ways, in less than this share of a relation's facts count as slips in the data.
-const SLIPS: f64 = 0.02;
+/// Facts of one sort count as slips in the data if they are under this share of their relation's facts.
+const SLIP_SHARE: f64 = 0.02;
+/// This many facts between one pair of types are no slip, however many others their relation has.
+const ENOUGH_FACTS: usize = 5;
+
+/// The types of a head and a tail, as indices into the lexicon's.
+type Kinds = [Option<u32>; 2];
 
 /// What the graph allows for each of some target relations.
 ///
-/// Two typed entities must have types that the relation joins. An entity with no type is judged by
-/// its roles, such as "tail of `treats`": one of them must go together, in some entity, with the role proposed.
+/// Two typed entities must have types that the relation joins. An entity with no type is judged by its [`Roles`], and
+/// one with no fact either by its [`Likeness`] to the entities that can be judged.
 #[derive(Debug)]
 pub(crate) struct Signatures {
     graph: Graph,
     targets: Vec<Target>,
-    /// For each entity, a bit for each target's head role and tail role.
-    roles: Vec<Vec<u64>>,
+    roles: Roles,
+    likeness: OnceLock<Likeness>,
 }
 
 #[derive(Debug, Default)]
 struct Target {
     /// `None` for a relation that the graph lacks, of which nothing is known.
     relation: Option<RelationId>,
-    kinds: HashSet<[u32; 2]>,
+    kinds: BTreeSet<[u32; 2]>,
     one_way: bool,
+    /// The pairs of types between which it holds both ways, even if it is one-way as a whole.
+    two_way: BTreeSet<Kinds>,
+    /// For the head and the tail, the sorted entities with no type and no fact that are unlike those that it takes.
+    unlike: [OnceLock<Vec<EntityId>>; 2],
+}
+
+/// How many facts a relation has between one pair of types, and how many of them also hold in reverse.
+#[derive(Clone, Copy, Default)]
+struct Count {
+    facts: usize,
+    mutual: usize,
+}
+
+impl Target {
+    fn new(relation: Option<RelationId>, counts: &BTreeMap<Kinds, Count>) -> Self {
+        let is_rare = |part: usize, whole: usize| (part as f64) < SLIP_SHARE * whole as f64;
+        let is_usual = |part: usize, whole: usize| part >= ENOUGH_FACTS || !is_rare(part, whole);
+        let (all, mutual) = counts.values().fold((0, 0), |sum, count| (sum.0 + count.facts, sum.1 + count.mutual));
+        let typed = counts.iter().filter_map(|(&[head, tail], count)| Some(([head?, tail?], count.facts)));
+        let with_types = typed.clone().map(|(_, facts)| facts).sum();
+        let mut kinds: BTreeSet<_> =
+            typed.filter(|&(_, facts)| is_usual(facts, with_types)).map(|(kinds, _)| kinds).collect();
+
+        // A type whose facts lead to entities with no type may go with any type that the other side takes.
+        let sides = [0, 1].map(|side| BTreeSet::from_iter(kinds.iter().map(|kinds| kinds[side])));
+        for (ends, _) in counts.iter().filter(|(_, count)| is_usual(count.facts, all)) {
+            match *ends {
+                [Some(head), None] if !sides[0].contains(&head) => {
+                    kinds.extend(sides[1].iter().map(|&tail| [head, tail]))
+                }
+                [None, Some(tail)] if !sides[1].contains(&tail) => {
+                    kinds.extend(sides[0].iter().map(|&head| [head, tail]))
+                }
+                _ => {}
+            }
+        }
+        let two_way =
+            counts.iter().filter(|(_, count)| count.mutual >= ENOUGH_FACTS && !is_rare(count.mutual, count.facts));
+        let two_way = two_way.flat_map(|(&[head, tail], _)| [[head, tail], [tail, head]]).collect();
+        Self { relation, kinds, one_way: is_rare(mutual, all), two_way, ..Self::default() }
+    }
 }
 
 impl Signatures {
     pub fn new(graph: &Graph, relations: &[String]) -> Self {
+        let ids = Vec::from_iter(relations.iter().map(|name| graph.relation(name)));
+        let places: HashMap<RelationId, usize> =
+            ids.iter().enumerate().filter_map(|(place, &id)| Some((id?, place))).collect();
         // A fact from an entity to itself says nothing of direction or role.
         let facts = || graph.facts().iter().filter(|fact| fact.head != fact.tail);
-        let mut targets: Vec<Target> =
-            relations.iter().map(|name| Target { relation: graph.relation(name), ..Target::default() }).collect();
-        let places: HashMap<RelationId, usize> =
-            targets.iter().enumerate().filter_map(|(place, target)| Some((target.relation?, place))).collect();
-        let (mut typed, mut totals) = (HashMap::<(usize, [u32; 2]), f64>::new(), vec![[0.0; 3]; targets.len()]);
+        let mut counts = vec![BTreeMap::<Kinds, Count>::new(); ids.len()];
         for (fact, &place) in facts().filter_map(|fact| Some((fact, places.get(&fact.relation)?))) {
-            let [all, with_types, both_ways] = &mut totals[place];
-            *all += 1.0;
-            *both_ways += f64::from(graph.holds(Triple { head: fact.tail, tail: fact.head, ..*fact }));
-            if let Some(kinds) = kinds(graph, fact.head, fact.tail) {
-                *with_types += 1.0;
-                *typed.entry((place, kinds)).or_default() += 1.0;
-            }
+            let count = counts[place].entry(kinds(graph, fact.head, fact.tail)).or_default();
+            count.facts += 1;
+            count.mutual += usize::from(graph.holds(Triple { head: fact.tail, tail: fact.head, ..*fact }));
         }
-        for ((place, kinds), _) in typed.into_iter().filter(|&((place, _), count)| count >= SLIPS * totals[place][1]) {
-            targets[place].kinds.insert(kinds);
+        Self {
+            graph: graph.clone(),
+            roles: Roles::new(graph, facts(), &places, ids.len()),
+            targets: ids.into_iter().zip(&counts).map(|(id, counts)| Target::new(id, counts)).collect(),
+            likeness: OnceLock::new(),
         }
-        targets
-            .iter_mut()
-            .zip(&totals)
-            .for_each(|(target, [all, _, both_ways])| target.one_way = *both_ways < SLIPS * all);
-
-        let mut held: Vec<(EntityId, usize)> = facts()
-            .flat_map(|fact| [(fact.head, 2 * fact.relation.index()), (fact.tail, 2 * fact.relation.index() + 1)])
-            .collect();
-        held.sort_unstable();
-        held.dedup();
-        let by_entity = held.chunk_by(|a, b| a.0 == b.0);
-        let blank = vec![0u64; (2 * targets.len()).div_ceil(64)];
-        let mut companions = vec![blank.clone(); 2 * graph.relations().len()];
-        for own in by_entity.clone() {
-            let bits =
-                own.iter().filter_map(|&(_, role)| Some(2 * places.get(&RelationId(role as u32 / 2))? + role % 2));
-            bits.for_each(|bit| own.iter().for_each(|&(_, role)| companions[role][bit / 64] |= 1 << (bit % 64)));
-        }
-        let mut roles = vec![Vec::new(); graph.entity_count()];
-        for own in by_entity {
-            let union = |word: usize| own.iter().fold(0, |bits, &(_, role)| bits | companions[role][word]);
-            roles[own[0].0.index()] = (0..blank.len()).map(union).collect();
-        }
-        Self { graph: graph.clone(), targets, roles }
     }
 
     /// Whether the `target`-th relation can join these entities in this order.
     pub fn admits(&self, head: EntityId, target: usize, tail: EntityId) -> bool {
         let Target { relation: Some(_), kinds: known, .. } = &self.targets[target] else { return true };
-        if let Some(kinds) = kinds(&self.graph, head, tail).filter(|_| !known.is_empty()) {
-            return known.contains(&kinds);
+        if let ([Some(head), Some(tail)], false) = (kinds(&self.graph, head, tail), known.is_empty()) {
+            return known.contains(&[head, tail]);
         }
-        [head, tail].into_iter().enumerate().all(|(side, entity)| {
-            if self.graph.entity_kind(entity).is_some() && !known.is_empty() {
-                return known.iter().any(|kinds| kinds[side] == self.graph.lexicon.entity_kinds[entity.index()]);
-            }
-            let bit = 2 * target + side;
-            self.roles[entity.index()].get(bit / 64).is_none_or(|bits| bits >> (bit % 64) & 1 == 1)
-        })
+        let ends = [(0, head), (1, tail)];
+        let fits = ends.map(|(side, entity)| self.fits(entity, target, side));
+        !fits.contains(&Some(false))
+            && ends.into_iter().all(|(side, entity)| fits[side].is_some() || !self.is_unlike(entity, target, side))
+    }
+
+    /// Whether an entity can be the head (`side` 0) or the tail of a target; `None` if neither type nor fact tells.
+    fn fits(&self, entity: EntityId, target: usize, side: usize) -> Option<bool> {
+        let known = &self.targets[target].kinds;
+        match kind(&self.graph, entity).filter(|_| !known.is_empty()) {
+            Some(kind) => Some(known.iter().any(|kinds| kinds[side] == kind)),
+            None => self.roles.allow(entity, target, side),
+        }
+    }
+
+    fn is_unlike(&self, entity: EntityId, target: usize, side: usize) -> bool {
+        let unlike = self.targets[target].unlike[side].get_or_init(|| {
+            let fits = Vec::from_iter(self.graph.entities().map(|entity| self.fits(entity, target, side)));
+            self.likeness.get_or_init(|| Likeness::new(&self.graph)).misfits(&fits)
+        });
+        unlike.binary_search(&entity).is_ok()
     }
 
     /// Whether any target relation can.
@@ -94,9 +133,10 @@ impl Signatures {
         (0..self.targets.len()).any(|target| self.admits(head, target, tail))
     }
 
-    /// Whether the `target`-th relation all but never holds in both directions.
-    pub fn is_one_way(&self, target: usize) -> bool {
-        self.targets[target].one_way
+    /// Whether the `target`-th relation all but never holds in both directions between entities of these types.
+    pub fn is_one_way(&self, head: EntityId, target: usize, tail: EntityId) -> bool {
+        let Target { one_way, two_way, .. } = &self.targets[target];
+        *one_way && !two_way.contains(&kinds(&self.graph, head, tail))
     }
 
     /// Whether the graph has the fact.
@@ -105,9 +145,10 @@ impl Signatures {
     }
 }
 
-fn kinds(graph: &Graph, head: EntityId, tail: EntityId) -> Option<[u32; 2]> {
-    graph
-        .entity_kind(head)
-        .and(graph.entity_kind(tail))
-        .map(|_| [head, tail].map(|entity| graph.lexicon.entity_kinds[entity.index()]))
+fn kind(graph: &Graph, entity: EntityId) -> Option<u32> {
+    graph.entity_kind(entity).map(|_| graph.lexicon.entity_kinds[entity.index()])
+}
+
+fn kinds(graph: &Graph, head: EntityId, tail: EntityId) -> Kinds {
+    [head, tail].map(|entity| kind(graph, entity))
 }

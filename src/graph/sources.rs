@@ -22,27 +22,6 @@ impl Graph {
         Ok((builder.build()?, reading))
     }
 
-    /// A graph of newer files. Where they have no knowledge graph or no corpus, it keeps this one's.
-    /// It keeps this one's names too, after any new ones, and links plain text by them. The facts are those that
-    /// the files deny.
-    pub(crate) fn updated(&self, mut inputs: Inputs) -> Result<(Self, Reading, Vec<Fact>)> {
-        let mut builder = GraphBuilder::default();
-        if inputs.needs_names() {
-            let names = self.lexicon.names.all().filter(|name| self.relation(&name.id).is_none());
-            inputs.known_names = names.collect();
-        }
-        let mut kept = self.facts.iter().filter(|_| inputs.kg.is_empty()).map(|&fact| self.fact(fact));
-        let reading = inputs.read_beside(&mut kept.clone(), &mut builder)?;
-        self.names().try_for_each(|name| builder.name(name))?;
-        kept.try_for_each(|fact| builder.fact(fact))?;
-        if inputs.corpus.is_empty() {
-            self.sentences().try_for_each(|sentence| builder.sentence(&sentence).map(drop))?;
-        }
-        builder.inherit_kinds(self);
-        let denied = builder.denied().to_vec();
-        Ok((builder.build()?, reading, denied))
-    }
-
     /// Builds the graph of a synthetic world.
     pub fn synthetic(world: &World) -> Result<Self> {
         let mut builder = GraphBuilder::default();

@@ -104,7 +104,17 @@ impl Graph {
 
     /// The names by which new text is linked: the given ones, and its first mention for an entity that has none.
     pub(crate) fn linking_names(&self) -> impl Iterator<Item = Name> {
-        self.lexicon.names.all().filter(|name| self.entity(&name.id).is_some())
+        self.lexicon.names.all().filter(|name| self.entity(&name.id).is_some()).chain(self.ids_as_names())
+    }
+
+    /// A name for each entity that has none because the corpus mentions it by its id.
+    pub(super) fn ids_as_names(&self) -> impl Iterator<Item = Name> {
+        let spelt = self.corpus.first_mentions(self.entity_count());
+        spelt
+            .filter(|&(entity, text)| {
+                self.lexicon.entities.get(entity) == text && self.lexicon.names.first(text).is_none()
+            })
+            .map(|(_, id)| Name { id: id.into(), name: id.into() })
     }
 
     /// The entity with this id or, failing that, the one with this name in any case. A name that several have is an error.

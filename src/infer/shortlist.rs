@@ -89,8 +89,10 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
                         signatures.admits(tail, column, head) && predictions.of(other)[column] > score
                     })
                 };
-                let reversed =
-                    || signatures.is_one_way(column) && (signatures.holds(tail, column, head) || likelier_reversed());
+                let reversed = || {
+                    signatures.is_one_way(head, column, tail)
+                        && (signatures.holds(tail, column, head) || likelier_reversed())
+                };
                 let judged = || self.judged.contains(&fact_key(&pair.head, &predictions.relations[column], &pair.tail));
                 let wanted = || match signatures.holds(head, column, tail) {
                     true => self.text.is_some(),

@@ -33,7 +33,7 @@ impl Existing {
         match self {
             Self::Refuse if unfinished && !finished => Err(Error::store(
                 folder,
-                "holds an unfinished run; use `resume` to continue it, or `overwrite` to start again",
+                "holds an unfinished run; use `resume` with the same data and settings to continue it, or `overwrite` to start again",
             )),
             Self::Resume if unfinished || finished => Ok(!unfinished),
             Self::Refuse | Self::Resume => Manifest::require_vacant(folder).map(|()| false),
@@ -89,7 +89,7 @@ impl Job {
         with_existing: existing: Existing,
     }
 
-    /// Reads the files.
+    /// Reads the files, and tells `observer` what they hold, the labels' counts included.
     pub fn dataset(&self, observer: &mut dyn Observer) -> Result<Dataset> {
         let read = |path: &Option<PathBuf>| path.as_deref().map(read_labelled_pairs).transpose();
         let (train, valid) = (read(&self.train)?, read(&self.valid)?);
@@ -114,13 +114,10 @@ impl Job {
             ))
             .tell(observer)?;
         }
-        if dataset.valid.iter().all(|pair| pair.relations.is_empty()) {
-            Event::Note("no validation pair has a relation, so the last epoch is kept and scores are not calibrated")
-                .tell(observer)?;
-        }
         if self.train.is_some() && !self.relations.is_empty() {
             dataset.relations.clone_from(&self.relations);
         }
+        Event::Note(&dataset.summary()).tell(observer)?;
         dataset.judged = decisions.standing.into_iter().map(|decision| decision.fact).chain(denied).collect();
         Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))
     }
@@ -164,7 +161,7 @@ impl Job {
             return Extractor::load(folder, device);
         }
         if self.existing == Existing::Overwrite {
-            Manifest::Checkpoint.remove(folder)?;
+            Manifest::Checkpoint.abandon(folder)?;
         }
         let extractor = curriculum.train(&architecture, &dataset, device, observer)?.with_id_rules(id_rules);
         extractor.overwrite(folder)?;

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use minijinja::{Environment, Value, context};
 
-use crate::Result;
 use crate::data::{Decision, builders};
 use crate::infer::Finding;
 use crate::store::write_atomically;
+use crate::{Caveat, Result};
 use packed::Packed;
 
 /// The page's script. Its parts share one scope, and each uses only those before it.
@@ -35,15 +35,17 @@ pub struct CurationPage<'a> {
     pub title: &'a str,
     /// Decisions of earlier rounds, which the page saves together with the new ones.
     pub earlier: &'a [Decision],
+    /// The model's [caveat](crate::Extractor::caveat), which is shown above the facts.
+    pub caveat: Option<Caveat>,
 }
 
 impl<'a> CurationPage<'a> {
     /// A page of these findings.
     pub fn new(findings: &'a [Finding]) -> Self {
-        Self { findings, title: "Discoveries", earlier: &[] }
+        Self { findings, title: "Discoveries", earlier: &[], caveat: None }
     }
 
-    builders!(with_title: title: &'a str, with_earlier: earlier: &'a [Decision]);
+    builders!(with_title: title: &'a str, with_earlier: earlier: &'a [Decision], with_caveat: caveat: Option<Caveat>);
 
     /// Writes the page to a file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -56,7 +58,8 @@ impl<'a> CurationPage<'a> {
         let data = serde_json::to_string(&Packed::new(self.findings, self.earlier))?.replace('<', "\\u003c");
         let style = include_str!("curation/page.css");
         let [data, style, script] = [data, style.into(), SCRIPT.into()].map(Value::from_safe_string);
-        let values = context!(title => self.title, data, style, script);
+        let caveat = self.caveat.map(|caveat| caveat.to_string());
+        let values = context!(title => self.title, caveat, data, style, script);
         let page = Environment::new().render_named_str("page.html", include_str!("curation/page.html"), values);
         out.write_all(page.map_err(io::Error::other)?.as_bytes())
     }

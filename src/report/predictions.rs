@@ -73,8 +73,13 @@ mod tests {
     fn json_lines_are_those_that_serde_writes_in_order_across_tasks() {
         let pairs = Vec::from_iter((0..LINES).map(|n| Pair::new(format!("\"é\n{n}"), "\\")));
         let (relations, scores) = (["a\t", "b", "c"].map(String::from), (0..3 * LINES).map(|n| 1e-9 * n as f64));
-        let predictions =
-            Predictions { pairs: &pairs, relations: &relations, scores: scores.collect(), support: Vec::new() };
+        let predictions = Predictions {
+            pairs: &pairs,
+            relations: &relations,
+            scores: scores.collect(),
+            support: Vec::new(),
+            stated: Vec::new(),
+        };
         let mut bytes = Vec::new();
         PredictionWriter::json_lines(&mut bytes).write(&predictions).unwrap();
         let expected: String = predictions.iter().map(|line| serde_json::to_string(&line).unwrap() + "\n").collect();

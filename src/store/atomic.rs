@@ -1,10 +1,12 @@
 //! Files that appear whole or not at all.
 
-use std::io::{BufWriter, Write};
+use std::fs::{File, Metadata};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+use super::access;
 use crate::{Error, Result};
 
 /// How the names of unfinished files begin.
@@ -15,20 +17,28 @@ fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A file in `folder` that is deleted unless it is [`finish`]ed.
-pub(super) fn begin(folder: &Path) -> std::io::Result<NamedTempFile> {
-    // Opened here to get the permissions of an ordinary file, not those of a private one.
-    tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| std::fs::File::create_new(path))
+/// A file in `folder` that is deleted unless it is [`finish`]ed. It has the permissions of `like`, or ordinary ones.
+pub(super) fn begin(folder: &Path, like: Option<&Metadata>) -> std::io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| access::create(path, like))
 }
 
-/// Flushes `file` to the disk and gives it its name.
+/// Flushes `file` to the disk, where the file system can, and gives it its name.
 pub(super) fn finish(file: NamedTempFile, path: &Path) -> std::io::Result<()> {
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    if cfg!(unix) {
-        std::fs::File::open(parent(path))?.sync_all()?;
-    }
+    file.as_file().sync_all().or_else(|cause| if is_unsupported(&cause) { Ok(()) } else { Err(cause) })?;
+    // Unlike `persist`, the standard library's rename can replace a file that is open on Windows.
+    let mut unfinished = file.into_temp_path();
+    std::fs::rename(&unfinished, path)?;
+    unfinished.disable_cleanup(true);
+    // The file is in place by now. Windows cannot open a folder, and network shares may refuse to flush one.
+    File::open(parent(path)).and_then(|folder| folder.sync_all()).ok();
     Ok(())
+}
+
+/// Whether the file system does not offer the call at all, which is no sign that data was lost.
+fn is_unsupported(cause: &std::io::Error) -> bool {
+    // A share on macOS answers a full flush with ENOTTY or ENOTSUP, which have no `ErrorKind`.
+    matches!(cause.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
+        || cfg!(target_vendor = "apple") && matches!(cause.raw_os_error(), Some(25 | 45))
 }
 
 /// Replaces the file at `path` by what `write` writes. If that fails, on a full disk for one, `path` stays as it was.
@@ -42,14 +52,11 @@ pub fn write_atomically(
     let path = path.as_ref();
     let attempt = || {
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            let mut writer = BufWriter::new(std::fs::File::options().write(true).open(path)?);
+            let mut writer = BufWriter::new(File::options().write(true).open(path)?);
             return write(&mut writer).and_then(|()| writer.flush());
         }
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        let mut writer = BufWriter::new(begin(parent(&path))?);
-        if let Ok(existing) = path.metadata() {
-            writer.get_ref().as_file().set_permissions(existing.permissions())?;
-        }
+        let mut writer = BufWriter::new(begin(parent(&path), path.metadata().ok().as_ref())?);
         write(&mut writer)?;
         finish(writer.into_inner()?, &path)
     };

@@ -5,15 +5,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::atomic::{UNFINISHED, begin, finish, write_atomically};
+use super::access::most_private;
+use super::atomic::{UNFINISHED, begin, finish};
 use super::blob::{Blob, Opened, checksum, checksum_of, map};
 use crate::{Error, Result};
 
@@ -25,7 +27,7 @@ pub(crate) type Fingerprint = BTreeMap<String, String>;
 
 /// Whether a file of this name, in a model's folder, is a part of the model.
 pub fn is_model_file(name: &str) -> bool {
-    Path::new(name) == Manifest::Model.path(Path::new("")) || Manifest::Model.owns(name)
+    Manifest::Model.has(name)
 }
 
 /// The two sets of files that a model folder can hold.
@@ -55,6 +57,11 @@ impl Manifest {
             || matches!(parts[..], [set, _, checksum] if set == self.name() && is_checksum(checksum))
     }
 
+    /// Whether `name` is that of this set's manifest, or one that it [`owns`](Self::owns).
+    fn has(self, name: &str) -> bool {
+        name.strip_suffix(".json") == Some(self.name()) || self.owns(name)
+    }
+
     /// The error for a manifest whose content cannot be right.
     pub fn damaged(self, folder: &Path, cause: &dyn std::fmt::Display) -> Error {
         damaged(&self.path(folder), cause)
@@ -66,37 +73,36 @@ impl Manifest {
 
     /// Refuses a folder that holds a model, or any file that this crate did not leave there.
     pub fn require_vacant(folder: &Path) -> Result<()> {
-        if !folder.exists() {
-            return Ok(());
+        if folder.exists() && !folder.is_dir() {
+            return Err(Error::store(folder, "is not a folder"));
         }
         if Self::Model.exists(folder) {
             return Err(Error::store(folder, "already holds a model; choose another folder, or use `overwrite`"));
         }
-        for entry in std::fs::read_dir(folder).map_err(Error::io(folder))? {
-            let entry = entry.map_err(Error::io(folder))?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if !(Self::Model.owns(&name)
-                || Self::Checkpoint.owns(&name)
-                || entry.path() == Self::Checkpoint.path(folder))
-            {
-                return Err(Error::store(
-                    folder,
-                    format!("is not empty (it holds {name:?}); choose another folder, or use `overwrite`"),
-                ));
-            }
+        match names_in(folder).find(|name| !Self::Model.has(name) && !Self::Checkpoint.has(name)) {
+            Some(name) => Err(Error::store(
+                folder,
+                format!("is not empty (it holds {name:?}); choose another folder, or use `overwrite`"),
+            )),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// Writes a file for a later [`commit`](Self::commit), and returns its name.
     pub fn put(self, folder: &Path, role: &str, blob: Blob) -> Result<String> {
         let attempt = || -> std::io::Result<String> {
             std::fs::create_dir_all(folder)?;
-            let mut writer = BufWriter::new(begin(folder)?);
+            let mut writer = BufWriter::new(begin_in(folder)?);
             blob.write(&mut writer)?;
             let file = writer.into_inner()?;
-            let name = format!("{}-{role}-{:016x}.safetensors", self.name(), checksum_of(file.as_file())?);
-            finish(file, &folder.join(&name)).map(|()| name)
+            let checksum = checksum_of(file.as_file())?;
+            let name = format!("{}-{role}-{checksum:016x}.safetensors", self.name());
+            let path = folder.join(&name);
+            // The same content may be there and mapped, and Windows cannot replace a mapped file.
+            if File::open(&path).and_then(|same| checksum_of(&same)).ok() != Some(checksum) {
+                finish(file, &path)?;
+            }
+            Ok(name)
         };
         attempt().map_err(Error::io(folder))
     }
@@ -105,27 +111,34 @@ impl Manifest {
     pub fn commit(self, folder: &Path, content: &impl Serialize, keep: &[&String]) -> Result<()> {
         let mut body = serde_json::to_value(content).map_err(|cause| Error::store(folder, cause))?;
         let manifest = serde_json::json!({ "format": FORMAT, "checksum": body_checksum(&mut body), "body": body });
-        write_atomically(self.path(folder), |out| writeln!(out, "{manifest:#}"))?;
-        self.sweep(folder, keep)
+        let attempt = || {
+            let mut file = begin_in(folder)?;
+            file.write_all(format!("{manifest:#}\n").as_bytes())?;
+            finish(file, &self.path(folder))
+        };
+        attempt().map_err(Error::io(&self.path(folder)))?;
+        self.sweep(folder, keep);
+        Ok(())
+    }
+
+    /// Deletes the manifest alone. Its files stay until the next commit, and so pass on their permissions.
+    pub fn abandon(self, folder: &Path) -> Result<()> {
+        if self.exists(folder) {
+            std::fs::remove_file(self.path(folder)).map_err(Error::io(folder))?;
+        }
+        Ok(())
     }
 
     /// Deletes this set of files.
     pub fn remove(self, folder: &Path) -> Result<()> {
-        if self.exists(folder) {
-            std::fs::remove_file(self.path(folder)).map_err(Error::io(folder))?;
-        }
-        self.sweep(folder, &[])
+        self.abandon(folder).map(|()| self.sweep(folder, &[]))
     }
 
-    fn sweep(self, folder: &Path, keep: &[&String]) -> Result<()> {
-        for entry in std::fs::read_dir(folder).map_err(Error::io(folder))?.flatten() {
-            if entry.file_name().to_str().is_some_and(|name| self.owns(name) && !keep.iter().any(|kept| *kept == name))
-            {
-                // A file that cannot be deleted yet, as on Windows while it is mapped, goes at the next save.
-                std::fs::remove_file(entry.path()).ok();
-            }
+    fn sweep(self, folder: &Path, keep: &[&String]) {
+        for name in names_in(folder).filter(|name| self.owns(name) && !keep.contains(&name)) {
+            // A file that cannot be deleted yet, as on Windows while it is mapped, goes at the next save.
+            std::fs::remove_file(folder.join(name)).ok();
         }
-        Ok(())
     }
 
     /// Reads the manifest, and the version of its format.
@@ -194,8 +207,28 @@ impl Manifest {
         if changes.is_empty() {
             return Ok(());
         }
-        Err(Error::store(folder, format!("cannot be resumed, since these have changed: {}", changes.join(", "))))
+        Err(Error::store(
+            folder,
+            format!(
+                "cannot be resumed, since these have changed: {}; restore them, or use `overwrite`",
+                changes.join(", ")
+            ),
+        ))
     }
+}
+
+/// The names of a folder's files. A folder that cannot be listed shows none, and may still be written to.
+fn names_in(folder: &Path) -> impl Iterator<Item = String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().map_while(Result::ok);
+    entries.map(|entry| entry.file_name().to_string_lossy().into_owned())
+}
+
+/// Begins a file that is as private as the most private file of the folder's model and checkpoint.
+fn begin_in(folder: &Path) -> std::io::Result<NamedTempFile> {
+    let sets = [Manifest::Model, Manifest::Checkpoint];
+    let arrays = names_in(folder).filter(|name| !name.starts_with(UNFINISHED) && sets.iter().any(|set| set.owns(name)));
+    let paths = arrays.map(|name| folder.join(name)).chain(sets.map(|set| set.path(folder)));
+    begin(folder, most_private(paths.filter_map(|path| path.metadata().ok())).as_ref())
 }
 
 fn damaged(path: &Path, cause: &dyn std::fmt::Display) -> Error {

@@ -1,5 +1,6 @@
 //! The files of a model folder: written whole or not at all, and checked when they are read.
 
+mod access;
 mod atomic;
 mod blob;
 mod folder;

@@ -248,9 +248,11 @@ fn extract_gives_a_fact_in_one_shard_only() {
 #[test]
 fn a_fact_from_an_entity_to_itself_does_not_let_facts_be_reversed() {
     let known = (0..30).map(|at| Fact::new(format!("D{at}"), "treats", format!("X{at}")));
-    let sentences = (0..30).map(|at| sentence(&format!("D{at} helps with X{at}"))).collect();
+    let helps = (0..30).map(|at| sentence(&format!("D{at} helps with X{at}")));
+    let sentences = helps.chain((0..10).map(|at| sentence(&format!("D{at} stood by X{}", at + 1)))).collect();
     let graph = Graph::new(known.chain([Fact::new("D0", "treats", "D0")]), sentences).unwrap();
     let (dataset, _) = Dataset::distant(graph, &[], None).unwrap();
     let model = train(&Recipe::default().with_members(Some(1)).with_epochs(Some(1)), &dataset);
-    assert_eq!(model.discover(&everything()).unwrap(), []);
+    let found = model.discover(&everything()).unwrap();
+    assert!(found.len() == 10 && found.iter().all(|found| found.head.starts_with('D')), "{:?}", facts(&found));
 }

@@ -22,4 +22,6 @@ mod resuming;
 mod spy;
 mod store;
 mod training;
+#[cfg(feature = "cli")]
+mod trust;
 mod weights;

@@ -123,10 +123,11 @@ fn each_pair_is_held_out_by_exactly_one_member() {
 #[test]
 fn a_pair_with_two_relations_is_an_example_of_each() {
     let pair = WORLD.train[0].clone();
-    let train = vec![Pair::new(pair.head, pair.tail).with_relation("a").with_relation("b")];
+    let unrelated = Pair::new(&pair.head, "nobody");
+    let train = vec![Pair::new(pair.head, pair.tail).with_relation("a").with_relation("b"), unrelated];
     let (_, log) =
         spy_on(tiny(), &Curriculum::plain(1), &Dataset::new(DATASET.graph.clone(), train, Vec::new()), &cpu());
-    assert_eq!(BTreeSet::from_iter(log.steps[0].0.classes()), BTreeSet::from([1, 2]));
+    assert_eq!(BTreeSet::from_iter(log.steps[0].0.classes()), BTreeSet::from([0, 1, 2]));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
+use ugre::store::is_model_file;
 
 /// The options that name a file to write. Every other path is read.
 pub const OUTPUTS: [&str; 2] = ["out", "report"];
@@ -15,7 +16,7 @@ pub fn refuse(matches: &ArgMatches) -> ugre::Result<()> {
     for (option, given) in paths().filter(|(id, _)| OUTPUTS.contains(id)) {
         let output = resolved(given);
         let name = output.file_name().unwrap_or_default().to_string_lossy();
-        let of_a_model = name == "model.json" || (name.starts_with("model-") && name.ends_with(".safetensors"));
+        let of_a_model = is_model_file(&name);
         let is_lost = |(id, other): (&str, &PathBuf)| {
             let within = output.is_file() && output.starts_with(resolved(other));
             id != option && (output == resolved(other) && !output.is_dir() || within && (id != "model" || of_a_model))

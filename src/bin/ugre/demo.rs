@@ -65,7 +65,8 @@ impl Demo {
         let recipe = Recipe::new(self.variant).with_seed(Seed(self.seed));
         let extractor = recipe.train(dataset, device, &mut Progress::new(None))?;
         let findings = extractor.discover(&Query::default().with_top(self.top))?;
-        save_page(self.report.as_deref(), CurationPage::new(&findings).with_title("Discoveries in a synthetic world"))?;
+        let page = CurationPage::new(&findings).with_title("Discoveries in a synthetic world");
+        save_page(self.report.as_deref(), page.with_caveat(extractor.caveat()))?;
 
         let is_hidden = |found: &Finding| world.hidden.contains(&Fact::new(&found.head, &found.relation, &found.tail));
         let right = findings.iter().filter(|found| is_hidden(found)).count();

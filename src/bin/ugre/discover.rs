@@ -21,6 +21,11 @@ pub struct Discover {
 
 impl Discover {
     pub fn run(self, device: &Device, out: &mut Output) -> Result<(), Failure> {
-        self.findings.run("Discoveries", out, |query| self.model.load(device)?.discover(&query.with_shard(self.shard)))
+        self.findings.run(
+            "Discoveries",
+            out,
+            || self.model.load(device),
+            |model, query| model.discover(&query.with_shard(self.shard)),
+        )
     }
 }

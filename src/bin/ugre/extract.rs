@@ -46,11 +46,15 @@ impl Extract {
         let source =
             self.file.file_name().filter(|name| *name != "-").map_or("input".into(), |name| name.to_string_lossy());
         let is_set = self.findings.min_score.is_some();
-        self.findings.run(&format!("Facts in {source}"), out, |query| {
-            let model = self.model.load(device)?;
-            // With no reader, a low score is the only sign that the text does not state a fact.
-            let query = if is_set || model.reads() { query } else { query.with_min_score(0.1) };
-            model.extract(&read_text(&self.file)?, Some(&source), stored, &query)
-        })
+        self.findings.run(
+            &format!("Facts in {source}"),
+            out,
+            || self.model.load(device),
+            |model, query| {
+                // With no reader, a low score is the only sign that the text does not state a fact.
+                let query = if is_set || model.reads() { query } else { query.with_min_score(0.1) };
+                model.extract(&read_text(&self.file)?, Some(&source), stored, &query)
+            },
+        )
     }
 }

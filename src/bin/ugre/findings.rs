@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use ugre::Error;
 use ugre::data::Decision;
 use ugre::formats::Decisions;
 use ugre::infer::{Finding, Query};
 use ugre::report::{BaseIri, CurationPage, Layout};
 use ugre::store::write_atomically;
+use ugre::{Error, Extractor};
 
 use crate::output::{Failure, Output, note};
 
@@ -67,23 +67,25 @@ pub struct FindingArgs {
 }
 
 impl FindingArgs {
-    /// Asks `find` the query, and writes what it finds. Wrong options show before it is called.
+    /// Asks `find` the query of the model that `load` gives, and writes what it finds. Wrong options show before either is called.
     pub fn run(
         self,
         title: &str,
         out: &mut Output,
-        find: impl FnOnce(Query) -> ugre::Result<Vec<Finding>>,
+        load: impl FnOnce() -> ugre::Result<Extractor>,
+        find: impl FnOnce(&Extractor, Query) -> ugre::Result<Vec<Finding>>,
     ) -> Result<(), Failure> {
         let (layout, decisions) = (self.layout(out.json)?, Decisions::read(&self.decisions)?);
         decisions.conflict_report().into_iter().for_each(note);
         let earlier = decisions.standing;
-        let findings = find(self.query(&earlier))?;
+        let model = load()?;
+        let findings = find(&model, self.query(&layout, &earlier))?;
         if findings.is_empty() {
             note("no facts were found");
         }
         // Either result is still written if the other cannot be.
-        let paged =
-            save_page(self.report.as_deref(), CurationPage::new(&findings).with_title(title).with_earlier(&earlier));
+        let page = CurationPage::new(&findings).with_title(title).with_earlier(&earlier).with_caveat(model.caveat());
+        let paged = save_page(self.report.as_deref(), page);
         let written = match &self.out {
             Some(path) => write_atomically(path, |file| layout.write(&findings, file)).map_err(Failure::from),
             None => out.findings(&layout, &findings),
@@ -91,14 +93,15 @@ impl FindingArgs {
         paged.and(written)
     }
 
-    fn query(&self, earlier: &[Decision]) -> Query {
+    fn query(&self, layout: &Layout, earlier: &[Decision]) -> Query {
+        let shows_evidence = self.report.is_some() || !matches!(layout, Layout::NTriples(_));
         Query::default()
             .with_top(self.top)
             .with_relations(self.relations.clone())
             .with_entities(self.entity.clone())
             .with_min_score(self.min_score.unwrap_or(Query::default().min_score))
             .with_judged(earlier.iter().map(|decision| decision.fact.clone()).collect())
-            .with_evidence(self.evidence.unwrap_or(Query::default().evidence))
+            .with_evidence(if shows_evidence { self.evidence.unwrap_or(Query::default().evidence) } else { 0 })
     }
 
     fn layout(&self, json: bool) -> ugre::Result<Layout> {

@@ -4,13 +4,18 @@ use std::sync::OnceLock;
 
 use clap::Command;
 
-/// The field and the flag of each argument of the running subcommand.
+/// The field and the flag of each argument of the running subcommand, and then of `train`.
 static FLAGS: OnceLock<Vec<(String, String)>> = OnceLock::new();
 
-/// Takes note of the running subcommand's flags. An argument's id is the name of the library's field.
-pub fn learn(subcommand: &Command) {
-    let flag = |arg: &clap::Arg| Some((format!("`{}`", arg.get_id()), format!("--{}", arg.get_long()?)));
-    FLAGS.get_or_init(|| subcommand.get_arguments().filter_map(flag).collect());
+/// Takes note of the `running` subcommand's flags, and of those of `train`, which a message about a model's folder may
+/// name. An argument's id is the name of the library's field.
+pub fn learn(command: &Command, running: &str) {
+    let flags = [(running, ""), ("train", "train ")].into_iter().flat_map(|(name, prefix)| {
+        let flag =
+            move |arg: &clap::Arg| Some((format!("`{}`", arg.get_id()), format!("{prefix}--{}", arg.get_long()?)));
+        command.find_subcommand(name).into_iter().flat_map(Command::get_arguments).filter_map(flag)
+    });
+    FLAGS.get_or_init(|| flags.collect());
 }
 
 /// `message` with each field that has a flag replaced by it. Text in double quotes is the user's, and stays.
@@ -48,12 +53,12 @@ mod tests {
 
     #[test]
     fn fields_become_flags_except_in_quotes() {
-        learn(crate::Cli::command().find_subcommand("check").unwrap());
+        learn(&crate::Cli::command(), "check");
         for (message, shown) in [
             ("pass `id_prefixes` Gene=GENE: or `kg_columns`", "pass --id-prefix Gene=GENE: or --kg-columns"),
             (r#""a \" `kg` \\" is not in `kg`"#, r#""a \" `kg` \\" is not in --kg"#),
             ("5\" disk: missing field `text`; pass `format`", "5\" disk: missing field `text`; pass --format"),
-            ("check has no `resume`", "check has no `resume`"),
+            ("`resume` continues it", "train --resume continues it"),
         ] {
             assert_eq!(with_flags(message), shown);
         }

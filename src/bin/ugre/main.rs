@@ -17,6 +17,8 @@ mod output;
 mod predict;
 mod progress;
 mod train;
+#[cfg(unix)]
+mod truncated;
 mod writable;
 
 use std::process::ExitCode;
@@ -98,9 +100,11 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
 }
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    truncated::catch();
     let mut command = Cli::command();
     let matches = command.get_matches_mut();
-    matches.subcommand_name().and_then(|name| command.find_subcommand(name)).into_iter().for_each(flags::learn);
+    flags::learn(&command, matches.subcommand_name().unwrap_or_default());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(cli.threads.unwrap_or(0).into())

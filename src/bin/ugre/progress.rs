@@ -26,11 +26,13 @@ pub struct Progress<'a> {
     bar: Option<ProgressBar>,
     /// Where each epoch's line goes; `None` to show bars alone.
     out: Option<&'a mut Output>,
+    /// Whether training has reached its first step, from which on a stop leaves a checkpoint.
+    pub has_begun: bool,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(out: Option<&'a mut Output>) -> Self {
-        Self { bar: None, out }
+        Self { bar: None, out, has_begun: false }
     }
 
     fn report(&mut self, epoch: &Epoch) {
@@ -52,6 +54,7 @@ impl Observer for Progress<'_> {
             Event::Read(reading) => note(reading.summary()),
             Event::Note(text) => note(text),
             Event::Step { member, stage, epoch, done, steps, .. } => {
+                self.has_begun = true;
                 let style = || {
                     ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
                         .unwrap_or(ProgressStyle::default_bar())

@@ -138,9 +138,13 @@ impl Train {
         };
         let job = self.data.job().with_recipe(self.recipe.recipe()).with_existing(existing);
         catch_interrupts();
-        let result = job.run(&self.out, device, &mut Progress::new(Some(out)));
+        let mut progress = Progress::new(Some(out));
+        let result = job.run(&self.out, device, &mut progress);
         match &result {
             Ok(_) => note(format_args!("saved the model in {}", self.out.display())),
+            Err(ugre::Error::Stopped) if !progress.has_begun => {
+                note("no step was taken; run the same command to start again")
+            }
             Err(ugre::Error::Stopped) if self.overwrite => {
                 note("the same command with --resume in place of --overwrite continues from here")
             }

@@ -100,13 +100,7 @@ fn json_has_a_stance_only_on_a_sentence_that_was_read() {
 #[test]
 fn a_comment_before_a_triple_says_how_far_it_is_stated() {
     let text = text_of(Layout::NTriples(Default::default()), &read_findings());
-    assert_eq!(
-        Vec::from_iter(text.lines().step_by(2)),
-        [
-            "# stated 0.500; its best sentence states it",
-            "# stated 0.250; its best sentence denies it; supported only by paths"
-        ]
-    );
+    assert_eq!(Vec::from_iter(text.lines().step_by(2)), ["# stated 0.500", "# stated 0.250"]);
     assert_eq!(oxttl::NTriplesParser::new().for_slice(&text).map(Result::unwrap).count(), 2);
 }
 

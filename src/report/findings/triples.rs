@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use oxrdf::{IriParseError, NamedNode, Triple};
 
-use super::{ONLY_PATHS, only_paths};
 use crate::infer::Finding;
 use crate::{Error, Result};
 
@@ -35,14 +34,8 @@ impl BaseIri {
     pub(super) fn write(&self, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
         let ids = [&finding.head, &finding.relation, &finding.tail];
         let [head, relation, tail] = ids.map(|id| self.node(id).map_err(io::Error::other));
-        let remarks = [
-            finding.stated.map(|stated| format!("stated {stated:.3}")),
-            finding.best_sentence().and_then(|piece| Some(format!("its best sentence {} it", piece.stance?))),
-            only_paths(finding).then(|| ONLY_PATHS.into()),
-        ];
-        let remarks = Vec::from_iter(remarks.into_iter().flatten());
-        if !remarks.is_empty() {
-            writeln!(out, "# {}", remarks.join("; "))?;
+        if let Some(stated) = finding.stated {
+            writeln!(out, "# stated {stated:.3}")?;
         }
         writeln!(out, "{} .", Triple::new(head?, relation?, tail?))
     }
