@@ -133,8 +133,11 @@ impl Bags {
         let compute = |range: std::ops::Range<usize>| {
             let sentences = range
                 .map(|index| self.get(index))
-                .flat_map(|bag| bag.sentences.iter().filter_map(move |&hop| bag.sentence(hop)));
-            Ragged::from_iter(sentences.map(|sentence| wording(&Outline::new(sentence))))
+                .flat_map(|bag| bag.sentences.iter().map(move |&hop| bag.sentence(hop)));
+            // An altered graph can list a fact among a pair's sentences, and each hop still needs its row.
+            Ragged::from_iter(
+                sentences.map(|sentence| sentence.map(|sentence| wording(&Outline::new(sentence))).unwrap_or_default()),
+            )
         };
         let mut all = Ragged::default();
         in_chunks(self.len(), compute, |chunk| all.append(&chunk));
