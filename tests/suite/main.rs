@@ -23,4 +23,6 @@ mod resuming;
 mod spy;
 mod store;
 mod training;
+#[cfg(feature = "cli")]
+mod trust;
 mod weights;
