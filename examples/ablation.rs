@@ -23,6 +23,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (best, counts) = (BestConfig::default, CountsConfig::default);
     let rows = [
         ("best", best()),
+        ("without the reader", best().with_reader(None)),
+        ("with no document hidden", best().with_uncurated(0)),
         ("without profiles", best().with_counts(counts().with_profiles(false))),
         ("without two-hop routes", best().with_counts(counts().with_two_hops(false))),
         ("without three-hop routes", best().with_counts(counts().with_three_hops(false))),

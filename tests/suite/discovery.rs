@@ -8,17 +8,23 @@ use ugre::bag::{Dataset, Stored};
 use ugre::data::{Fact, Name, Pair, Sink};
 use ugre::graph::{Graph, GraphBuilder};
 use ugre::infer::{Finding, Query, Shard};
+use ugre::model::{BestConfig, Builtin};
 use ugre::pipeline::Recipe;
 
-use crate::fixtures::{WORLD, assert_close, assert_refused, recipe, sentence, train};
+use crate::fixtures::{WORLD, assert_close, assert_refused, cpu, recipe, sentence, train};
 
-/// The default model, trained by distant supervision, with one of the KG's facts and one other among the judged.
-static MODEL: LazyLock<Extractor> = LazyLock::new(|| {
+/// A model trained by distant supervision, with one of the KG's facts and one other among the judged.
+fn distant(config: BestConfig) -> Extractor {
     let relations = ["inhibits", "treats", "drives"].map(String::from);
     let (dataset, _) = Dataset::distant(Graph::synthetic(&WORLD).unwrap(), &relations, None).unwrap();
     let judged = vec![inhibits(&WORLD.facts).clone(), inhibits(&WORLD.hidden).clone()];
-    train(&Recipe::default().with_members(Some(2)).with_epochs(Some(1)), &dataset.with_judged(judged))
-});
+    let curriculum = Recipe::default().with_members(Some(2)).with_epochs(Some(1)).curriculum();
+    curriculum.train(&Builtin::Best(config), &dataset.with_judged(judged), &cpu(), &mut ()).unwrap()
+}
+
+static MODEL: LazyLock<Extractor> = LazyLock::new(|| distant(BestConfig::default()));
+/// With no reader, `extract` gives every fact that a text's pairs could have, whatever the text says.
+static UNREAD: LazyLock<Extractor> = LazyLock::new(|| distant(BestConfig::default().with_reader(None)));
 static FOUND: LazyLock<Vec<Finding>> = LazyLock::new(|| MODEL.discover(&everything()).unwrap());
 
 fn inhibits(facts: &[Fact]) -> &Fact {
@@ -186,7 +192,7 @@ fn threads_that_share_a_model_get_the_same_answer() {
 
 fn extract(fact: &Fact, stored: Stored, query: Query) -> Vec<Finding> {
     let text = format!("Über all, {} halts {}. Nothing else does.", name(&fact.head), name(&fact.tail));
-    MODEL.extract(&text, Some("note"), stored, &query).unwrap()
+    UNREAD.extract(&text, Some("note"), stored, &query).unwrap()
 }
 
 #[test]

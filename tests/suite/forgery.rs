@@ -15,6 +15,7 @@ use ugre::data::{Pair, Seed};
 use ugre::graph::Graph;
 use ugre::infer::Query;
 use ugre::pipeline::{Recipe, Variant};
+use ugre::store::FORMAT;
 use ugre::synthetic::World;
 use ugre::train::Event;
 use ugre::{Extractor, Result};
@@ -34,6 +35,7 @@ fn train(choice: usize, folder: &Path, finish: bool) -> Result<Extractor> {
     let mut architecture = recipe.architecture();
     if let ugre::model::Builtin::Best(best) = &mut architecture {
         (best.width, best.hidden, best.shared) = (2, 2, Some(2));
+        best.reader = best.reader.take().map(|reader| reader.with_width(2));
     }
     let curriculum = recipe.with_epochs(Some(2)).with_members(Some(2)).with_batch(Some(99)).curriculum();
     let mut observer = |event: Event| match event {
@@ -98,7 +100,8 @@ fn forge(mut files: Files, manifest: &str, script: &[u8], folder: &Path) {
         fs::write(folder.join(signed), bytes).unwrap();
     }
     let checksum = xxh3_64(text.as_bytes());
-    fs::write(folder.join(manifest), format!(r#"{{"format":1,"checksum":"{checksum:016x}","body":{text}}}"#)).unwrap();
+    fs::write(folder.join(manifest), format!(r#"{{"format":{FORMAT},"checksum":"{checksum:016x}","body":{text}}}"#))
+        .unwrap();
 }
 
 /// Changes a byte of the file, or an element, the length or the shape of one of its arrays.
