@@ -57,7 +57,7 @@ impl<A: Architecture> Extractor<A> {
     }
 
     /// The attention over each of `bags`, which come from [`bags`](Self::bags), as the mean of the members'.
-    /// It is empty for a model that reads no tokens.
+    /// It is empty for a model that has no attention.
     pub fn attention(&self, bags: &Bags) -> Vec<Attention> {
         let (indices, batcher) = (Vec::from_iter(0..bags.len()), self.batcher(bags));
         let batches = indices.par_chunks(256).flat_map_iter(|indices| batcher.fitting(indices, |&index| index));
@@ -73,6 +73,9 @@ impl<A: Architecture> Extractor<A> {
         let mut means = [&batch.sentences, &batch.paths].map(|evidence| vec![0.0; evidence.items.len()]);
         for member in members {
             let scores = member.forward(&batch, &Pass::inference());
+            if scores.sentence_weights.dims()[1] == 0 {
+                return vec![Attention::default(); indices.len()];
+            }
             for (means, weights) in means.iter_mut().zip([scores.sentence_weights, scores.path_weights]) {
                 let groups = weights.dims()[1].max(1);
                 means

@@ -12,7 +12,7 @@ use crate::ops::{self, Groups};
 /// How far a relation's logit must move when its word is exchanged for a rival's, and the weight of that in the loss.
 /// At this margin a confident sentence loses most of its score.
 const MARGIN: f32 = 4.5;
-const MARGIN_WEIGHT: f32 = 0.1;
+const MARGIN_WEIGHT: f32 = 0.2;
 /// Logits are held within this before they are raised to a power, so that no sum overflows or vanishes.
 const LARGEST: f32 = 30.0;
 

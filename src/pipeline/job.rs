@@ -50,7 +50,7 @@ pub struct Job {
     pub inputs: Inputs,
     /// Labelled pairs to learn from. Without them, pairs and labels come from the graph and the corpus.
     pub train: Option<PathBuf>,
-    /// Labelled pairs to validate on. Without them, a tenth of the pairs is held out.
+    /// Labelled pairs to validate on. Without them, a tenth of the documents is held out.
     pub valid: Option<PathBuf>,
     /// The relations to predict; empty for all that have enough examples.
     pub relations: Vec<String>,

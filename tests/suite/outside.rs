@@ -119,7 +119,7 @@ fn check(model: Extractor<Settings>, test: &[Pair]) {
     assert!(loaded.evaluate(test, Overlap::Exclude).unwrap().ranking.auc() > 0.99);
     for pair in test.iter().filter(|pair| !pair.relations.is_empty()).take(2) {
         let best = &loaded.explain(pair).unwrap().findings[0];
-        assert_eq!(best.relation, pair.relations[0]);
+        assert_eq!((&best.relation, best.evidence[0].attention), (&pair.relations[0], None));
         assert!(
             best.evidence[0].hops[0].text.as_ref().unwrap().starts_with(&pair.head) && best.evidence[0].weight > 0.1
         );

@@ -99,7 +99,9 @@ fn extract_lists_what_the_text_states_and_nothing_else() {
     for stored in [Stored::Everything, Stored::Paths, Stored::Nothing] {
         let listed = |form: &str| {
             let text = said(form, 4, "").text.replace("Drug", "drug ").replace("Gene", "gene ");
-            let found = named().extract(&text, None, stored, &Query::default().with_min_score(0.1)).unwrap();
+            let found = named().extract(&text, None, stored, &Query::default()).unwrap();
+            assert!(stored != Stored::Nothing || found.iter().all(|finding| finding.score > 0.5));
+            assert!(found.iter().all(|finding| finding.known == (finding.relation == "raises level")));
             Vec::from_iter(found.into_iter().map(|finding| finding.relation))
         };
         assert_eq!(
@@ -203,11 +205,14 @@ fn validation_is_cut_by_document() {
 
 /// Records, for each pair, how many facts its head has in the graph that it is shown.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-struct Watcher(#[serde(skip)] Arc<Mutex<Vec<usize>>>);
+struct Watcher {
+    #[serde(skip)]
+    seen: Arc<Mutex<Vec<usize>>>,
+}
 
 impl Featurizer for Watcher {
     fn features(&self, pair: PairView, _: &mut Vec<Feature>) {
-        self.0.lock().unwrap().push(pair.graph.links(pair.ends[0].unwrap()).map(|(_, link)| link.facts.len()).sum());
+        self.seen.lock().unwrap().push(pair.graph.links(pair.ends[0].unwrap()).map(|(_, link)| link.facts.len()).sum());
     }
 }
 
@@ -232,7 +237,7 @@ fn half_of_the_training_pairs_see_none_of_their_documents_facts() {
     let (mut dataset, watcher) = (documents(), Watcher::default());
     dataset.train.append(&mut dataset.valid);
     Loader::new(&watcher, &dataset, Seed(0), &cpu()).unwrap();
-    let seen = watcher.0.lock().unwrap();
+    let seen = watcher.seen.lock().unwrap();
     let [none, all] = [0, 3].map(|facts| seen.iter().filter(|&&seen| seen == facts).count());
     assert!(none + all == 400 && (160..240).contains(&none), "{none} and {all}");
 }

@@ -83,7 +83,7 @@ pub struct DataArgs {
     /// Labelled pairs to learn from [default: the corpus's pairs, labelled by the KG]
     #[arg(long, value_name = "FILE")]
     train: Option<PathBuf>,
-    /// Labelled pairs to validate on [default: a tenth of the pairs]
+    /// Labelled pairs to validate on [default: those of a tenth of the documents]
     #[arg(long, value_name = "FILE")]
     valid: Option<PathBuf>,
     /// The relations to predict [default: all with enough examples]
