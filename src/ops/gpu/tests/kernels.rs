@@ -217,12 +217,12 @@ fn a_launch_can_have_more_cubes_than_fit_one_dimension() {
     let (rows, width) = (4100, 4099);
     assert!(rows * width > 65_535 * gpu::buffer::UNITS);
     let row = random([1, width], Seed(0), &adapter());
-    let last = ops::gather_rows(row.clone(), &vec![0; rows]).narrow(0, rows - 1, 1);
+    let last = ops::gather_rows(row.clone(), &vec![0; rows], None).narrow(0, rows - 1, 1);
     assert_eq!(floats(last), floats(row));
 }
 
 /// Launches an operation's kernels of both passes, and none of Burn's.
-fn both_passes<const N: usize>(operation: impl Operation<N>, shapes: [[usize; 2]; N]) {
+fn both_passes<const N: usize>(operation: impl Operation<N> + gpu::Kernel<N>, shapes: [[usize; 2]; N]) {
     let (shape, inputs) = (operation.shape(shapes), shapes.map(|shape| random(shape, Seed(0), &adapter())));
     let (output, recorded) = gpu::forward(operation, inputs, shape, true);
     for gradient in recorded.backward(output) {
