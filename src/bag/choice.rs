@@ -37,8 +37,8 @@ impl Choice<'_> {
         chosen
     }
 
-    /// A sample by a hash of their text, which the corpus's order cannot change; and apart from it the denials that
-    /// were met, which so take no other sentence's place.
+    /// All of the pair's own, since any may be the one that states a fact, and a sample of the graph's by a hash of
+    /// their text, which the corpus's order cannot change. Apart from those come the denials that were met, which so take no other sentence's place.
     pub fn by_text(&self, seed: Seed) -> [Vec<Hop>; 2] {
         let hash = |view: SentenceView| {
             let stretches = view.around_ends(HASHED).map(|stretch| &view.text()[stretch]);
@@ -50,8 +50,8 @@ impl Choice<'_> {
             hops
         });
         let mut both = [Vec::new(), Vec::new()];
-        for hop in own.into_iter().chain(linked.into_iter().filter(|&hop| self.is_new(hop))) {
-            if both[0].len() == self.limit {
+        for (at, hop) in own.into_iter().chain(linked.into_iter().filter(|&hop| self.is_new(hop))).enumerate() {
+            if at >= self.own.len() && both[0].len() >= self.limit {
                 break;
             }
             both[usize::from(self.view(hop).is_some_and(is_denial))].push(hop);

@@ -29,6 +29,8 @@ pub struct Needs {
     pub width: usize,
     /// Likewise, the width of what it computes for each bag and target relation. Default: 1.
     pub relation_width: usize,
+    /// Whether paths serve only as evidence for people, so that training need not search for them.
+    pub(crate) only_shows_paths: bool,
 }
 
 impl Default for Needs {
@@ -44,6 +46,7 @@ impl Default for Needs {
             uncurated: 0,
             width: 1024,
             relation_width: 1,
+            only_shows_paths: false,
         }
     }
 }

@@ -10,15 +10,15 @@ use super::{CountsConfig, words};
 use crate::bag::PairView;
 use crate::graph::EntityId;
 
-/// The sentences of a pair that format 1 reads.
-const FORMAT_1_SENTENCES: usize = 16;
+/// The most sentences of a pair that are counted: in format 1, and since. That is all that a bag takes of a graph's.
+const SENTENCES: [usize; 2] = [16, 64];
 /// Mentions this many tokens apart or fewer, as in "A, B, and C", count as one list.
 const LIST_GAP: usize = 3;
 const SCOPES: &[&str] = &["in a list", "in a sentence", "in a document"];
 const QUARTERS: &[&str] = &["first quarter", "second quarter", "third quarter", "last quarter"];
 
 pub(super) fn count<K: Key>(view: &View, pair: PairView, config: &CountsConfig, tally: &mut Tally<K>) {
-    let sentences = pair.sentences().take(if config.format_1 { FORMAT_1_SENTENCES } else { usize::MAX });
+    let sentences = pair.sentences().take(if config.format_1 { SENTENCES[0] } else { SENTENCES[1] });
     let places = Vec::from_iter(sentences.map(|view| Place::new(pair, view, config.format_1)));
     let mut documents = Vec::<&Place>::new();
     for place in &places {

@@ -2,8 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::scores::of_text;
-use super::{Finding, Piece, Stance, Step, Support};
+use super::{Finding, Support};
 use crate::Extractor;
 use crate::bag::{Bags, Batcher, Stored};
 use crate::data::Pair;
@@ -64,7 +63,7 @@ impl<A: Architecture> Extractor<A> {
         batches.flat_map_iter(|indices| Self::attention_of(&batcher, indices, self.members())).collect()
     }
 
-    fn attention_of(batcher: &Batcher, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
+    pub(super) fn attention_of(batcher: &Batcher, indices: &[usize], members: &[A::Model]) -> Vec<Attention> {
         let bags = batcher.bags;
         if !batcher.retriever.needs.tokens {
             return vec![Attention::default(); indices.len()];
@@ -90,100 +89,5 @@ impl<A: Architecture> Extractor<A> {
             paths: bags.get(index).paths_of(&batcher.retriever.needs.kinds).copied().zip(&mut paths).collect(),
         };
         indices.iter().map(of_bag).collect()
-    }
-
-    /// The findings of the `index`-th bag for the relations at `columns`, each with at most `limit` pieces.
-    ///
-    /// Attention says where a model looks, not what moves its score, and counted features bypass it.
-    /// So each piece is weighed by scoring the pair again without it.
-    pub(super) fn findings(
-        &self,
-        bags: &Bags,
-        index: usize,
-        pair: &Pair,
-        columns: &[usize],
-        limit: usize,
-        stored: Stored,
-    ) -> Result<Vec<Finding>> {
-        let members = self.judge(pair).map_or(self.members(), |judge| &self.members()[judge..=judge]);
-        let attention = (limit > 0).then(|| Self::attention_of(&self.batcher(bags), &[index], members).pop());
-        let attention = attention.flatten().unwrap_or_default();
-        let bag = bags.get(index);
-        let attended = |path: &Path| attention.paths.iter().find(|(other, _)| other == path).map(|&(_, weight)| weight);
-        let attention_at = |at: usize| attention.sentences.get(at).map(|&(_, weight)| weight);
-        let sentences =
-            bag.sentences.iter().chain(bag.denials).enumerate().map(|(at, &hop)| (None, vec![hop], attention_at(at)));
-        let paths = bag
-            .paths_of(self.retriever().path_kinds())
-            .map(|path| (Some(path.kind()), path.hops().to_vec(), attended(path)));
-        let pieces: Vec<_> = sentences.chain(paths).filter(|_| limit > 0).collect();
-        let hidden: Vec<Vec<Hop>> =
-            std::iter::once(Vec::new()).chain(pieces.iter().map(|(_, hops, _)| hops.clone())).collect();
-        let featurizer = self.retriever().featurizer.as_deref();
-        let without = self.opinions(&bags.without(index, &hidden, featurizer), |_| pair)?.probabilities;
-        // A sentence's reading depends on that sentence alone, so each is read once.
-        let whole = self.reads().then(|| bags.without(index, &hidden[..1], featurizer).with_wording());
-        let read =
-            whole.as_ref().map(|whole| self.opinions(whole, |_| pair).map(|opinions| (whole, opinions))).transpose()?;
-        let (graph, width, form) = (self.graph(), self.relations().len(), self.form(pair, stored));
-        let (priors, name) = (self.trained().description.blueprint.priors(), |id| bag.readable(id).to_owned());
-        let given = |piece: usize| pieces[piece].1.iter().all(|&hop| bag.is_own(hop));
-        let readings = read.as_ref().map(|(whole, opinions)| Vec::from_iter(opinions.of_sentences(whole, 0)));
-        let text_without = |hidden: &Vec<Hop>| {
-            let shown = bag.sentences.iter().zip(readings.as_ref()?).filter(|(hop, _)| !hop.shares_edge_with(hidden));
-            let denials = bag.denials.iter().filter(|hop| !hop.shares_edge_with(hidden)).count();
-            Some(of_text(shown.map(|(_, &readings)| readings), denials, &priors))
-        };
-        let texts = Vec::from_iter(hidden.iter().map(text_without));
-        let finding = |&column: &usize| {
-            let text = |copy: usize| texts[copy].as_ref().map(|text| text[column]);
-            let score = |copy: usize| self.score(form, column, without[copy * width + column], text(copy));
-            let scores = Vec::from_iter((0..hidden.len()).map(score));
-            let weight = |piece: usize| scores[0] - scores[piece + 1];
-            let stance = |piece: usize| match readings.as_ref().filter(|_| pieces[piece].0.is_none())?.get(piece) {
-                Some(readings) if self.stated_by(readings)[column] >= 0.5 => Some(Stance::States),
-                Some(_) => Some(Stance::Mentions),
-                None => Some(Stance::Denies),
-            };
-            let mut order = Vec::from_iter(0..pieces.len());
-            order.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
-            // The pair's best sentence is what a curator reads first, so it is never cut.
-            let sentence = order
-                .iter()
-                .copied()
-                .filter(|&piece| pieces[piece].0.is_none())
-                .min_by_key(|&piece| (!given(piece), stance(piece) != Some(Stance::States)));
-            let kept = order.iter().enumerate().filter(|&(rank, &piece)| rank < limit || Some(piece) == sentence);
-            let evidence = kept.map(|(_, &piece)| {
-                let (path_kind, hops, attention) = &pieces[piece];
-                let hops = hops.iter().map(|&hop| Step::new(bag, hop)).collect();
-                let kind = if path_kind.is_some() { "path" } else { "sentence" };
-                Piece {
-                    kind,
-                    path_kind: *path_kind,
-                    stance: stance(piece),
-                    weight: weight(piece),
-                    attention: *attention,
-                    given: given(piece),
-                    hops,
-                }
-            });
-            let relation = &self.relations()[column];
-            Finding {
-                head: pair.head.clone(),
-                relation: relation.clone(),
-                tail: pair.tail.clone(),
-                score: scores[0],
-                head_name: name(&pair.head),
-                relation_name: graph.readable(relation).into(),
-                tail_name: name(&pair.tail),
-                known: graph.has_fact(&pair.head, relation, &pair.tail),
-                stated: read
-                    .as_ref()
-                    .and_then(|(whole, opinions)| self.stated(whole, opinions, 0).get(column).copied()),
-                evidence: evidence.collect(),
-            }
-        };
-        Ok(columns.iter().map(finding).collect())
     }
 }

@@ -9,6 +9,7 @@ mod query;
 mod scores;
 mod shard;
 mod shortlist;
+mod weigh;
 
 pub(crate) use evaluate::Gold;
 pub use evaluate::{Evaluation, Overlap};

@@ -35,7 +35,9 @@ pub struct Prediction<'a> {
 pub struct Support {
     /// The number of sentences read, denials included.
     pub sentences: usize,
-    /// The number of paths read.
+    /// How many of those were set aside as denials.
+    pub denials: usize,
+    /// The number of paths that the model encoded or, if it counts routes instead, that were drawn to show them.
     pub paths: usize,
     /// Whether the model's graph lacks the head.
     pub unknown_head: bool,
@@ -193,7 +195,13 @@ impl<A: Architecture> Extractor<A> {
         bags.iter().zip(&bags.ends).map(move |(bag, ends)| {
             let [unknown_head, unknown_tail] = ends.map(|token| token as usize >= self.graph().entity_count());
             let paths = bag.paths_of(kinds).count();
-            Support { sentences: bag.sentences.len() + bag.denials.len(), paths, unknown_head, unknown_tail }
+            Support {
+                denials: bag.denials.len(),
+                sentences: bag.sentences.len() + bag.denials.len(),
+                paths,
+                unknown_head,
+                unknown_tail,
+            }
         })
     }
 }

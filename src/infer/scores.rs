@@ -13,8 +13,8 @@ use crate::ops::floats;
 const BATCH_ITEMS: usize = 6000;
 
 /// A bag's odds of stating a fact are scaled by the share of its sentences that are no denials, with this much of a
-/// sentence added so that the share is never zero.
-const DOUBT: f64 = 0.02;
+/// sentence added so that the share is never zero. A denial alone then reads below a mere mention.
+const DOUBT: f64 = 0.001;
 
 /// What members make of some bags, before calibration.
 #[derive(Default)]

@@ -77,12 +77,14 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
         let pairs = &Vec::from_iter(ends.iter().map(|&ends| self.pair(ends)));
         let (predictions, signatures) = (self.extractor.predict_in(pairs, self.text, self.stored)?, self.signatures);
         let full = self.best.last().filter(|_| self.best.len() == self.query.top);
+        // What a new text is read to state is listed even if the graph has it the other way round.
+        let is_read = self.text.is_some() && self.extractor.reads();
         let floor = full.map_or(self.query.min_score, |worst| worst.score);
         for (index, (&[head, tail], pair)) in ends.iter().zip(pairs).enumerate() {
             let support = predictions.support[index];
             let reverse =
                 [index.wrapping_sub(1), index + 1].into_iter().find(|&other| ends.get(other) == Some(&[tail, head]));
-            for &column in self.columns.iter().filter(|_| support.sentences + support.paths > 0) {
+            for &column in self.columns.iter().filter(|_| support.sentences + support.paths > support.denials) {
                 let score = predictions.of(index)[column];
                 let likelier_reversed = || {
                     reverse.is_some_and(|other| {
@@ -91,7 +93,7 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
                 };
                 let reversed = || {
                     signatures.is_one_way(head, column, tail)
-                        && (signatures.holds(tail, column, head) || likelier_reversed())
+                        && (!is_read && signatures.holds(tail, column, head) || likelier_reversed())
                 };
                 let judged = || self.judged.contains(&fact_key(&pair.head, &predictions.relations[column], &pair.tail));
                 let wanted = || match signatures.holds(head, column, tail) {

@@ -136,6 +136,7 @@ impl Architecture for BestConfig {
             example_per_relation: false,
             facts_per_bag: 0,
             complexity: false,
+            only_shows_paths: self.filters.is_none(),
             reads: self.reader.is_some(),
             uncurated: self.uncurated,
             width: self

@@ -1,5 +1,7 @@
 //! The knowledge graph's encoder: equations 1 to 3.
 
+use std::sync::Arc;
+
 use burn::module::Param;
 use burn::prelude::*;
 use burn::tensor::activation::relu;
@@ -9,7 +11,7 @@ use super::dense::normal;
 use super::tables::DEVIATION;
 use super::{Pass, Tables};
 use crate::bag::Facts;
-use crate::data::{Seed, builders};
+use crate::data::{Feature, Seed, builders};
 use crate::ops;
 
 /// How [`TransE`] learns from facts.
@@ -113,7 +115,11 @@ impl TransE {
             return ops::cross_entropy(ops::distances(latent, self.relations.val()), -1.0, relations).mean();
         };
         // Facts come in random order, so the next one's head or tail is a random entity.
-        let (count, pick) = (relations.len() as u32, |vectors, rows: &[u32]| ops::gather_rows(vectors, rows, None));
+        let count = relations.len() as u32;
+        // A sparse product, since the gradient of Burn's `select` on wgpu varies from run to run.
+        let pick = |vectors, rows: &[u32]| {
+            ops::sparse_sums(vectors, &Arc::new(rows.iter().map(|&row| [Feature::new(row, 1.0)]).collect()))
+        };
         let corrupt = |parity: u32| Vec::from_iter((0..count).map(|at| (at + u32::from(at % 2 == parity)) % count));
         let wrong = pick(tails, &corrupt(1)) - pick(heads, &corrupt(0));
         let relations = pick(self.relations.val(), relations);

@@ -93,7 +93,7 @@ impl<'a> Outline<'a> {
         let [head, tail] = self.ends();
         let (first, second) = (head.min(tail), head.max(tail));
         let cut = second.min(first + 1 + seed.below(2));
-        let resume = second.saturating_sub(seed.below(4)).max(first + 1);
+        let resume = second.saturating_sub(seed.below(4)).max(cut);
         let tokens = [&self.tokens[..cut], &[Token::word("and")], &self.tokens[resume..]].concat();
         Self { tokens, ..*self }
     }

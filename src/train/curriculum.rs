@@ -163,7 +163,7 @@ impl Curriculum {
         self
     }
 
-    /// Keeps the parameters under the field `name` as they start. All members share them, and they are stored once.
+    /// Keeps the parameters under the field `name` as they start. Fresh members all share them, and they are stored once.
     #[must_use]
     pub fn with_frozen(self, name: &str) -> Self {
         self.with_group(name, 0.0)

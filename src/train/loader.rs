@@ -12,7 +12,7 @@ use super::lessons::Contrasts;
 use super::resident::Resident;
 use super::uncurated::training_bags;
 use crate::bag::{Bags, Batch, Batcher, Dataset, Retriever, Rows, Vocabulary, fact_key, pair_key};
-use crate::data::{Array, PathKind, Ragged, Seed};
+use crate::data::{Array, Pair, PathKind, Ragged, Seed};
 use crate::extractor::{Description, Line, Seen, Settings, Trained, log_odds};
 use crate::graph::Graph;
 use crate::infer::{Gold, Opinions, opinions};
@@ -68,8 +68,7 @@ impl<A: Architecture> Loader<A> {
         let (relations, search) = (dataset.relations.clone(), dataset.search.clone());
         let settings = Settings { architecture: architecture.clone(), relations, search, stored: dataset.stored, seed };
         let mut retriever = settings.retriever(dataset.training_graph(), crate::device::room(device));
-        if retriever.needs.kinds.is_empty() && !retriever.needs.tokens && retriever.needs.reads {
-            // Such a model's paths are only ever shown.
+        if retriever.needs.only_shows_paths {
             retriever.search.paths_per_kind = 0;
         }
         let ((pairs, documents, train), graph) = (training_bags(dataset, &settings, &retriever)?, &retriever.graph);
@@ -110,6 +109,8 @@ impl<A: Architecture> Loader<A> {
         examples.extend(before.examples.iter().map(|&key| fold(key, key)));
         examples.par_sort_unstable();
         examples.dedup();
+        let is_new = |pair: &&Pair| before.examples.binary_search(&pair_key(&pair.head, &pair.tail)).is_err();
+        let valid = Vec::from_iter(dataset.valid.iter().filter(is_new).cloned());
         Ok(Self {
             seen: Seen {
                 folds: Some(examples.iter().map(|&(_, fold)| fold).collect()),
@@ -119,12 +120,12 @@ impl<A: Architecture> Loader<A> {
             },
             graph: dataset.graph.clone(),
             rows: Rows::new(vocabulary, graph),
-            valid: retriever.bags(&dataset.valid, None, dataset.stored)?,
+            valid: retriever.bags(&valid, None, dataset.stored)?,
             contrasts: retriever
                 .needs
                 .reads
                 .then(|| Contrasts::new(&train, &labels, &dataset.relations, seed.named("contrasts"))),
-            gold: Gold::new(&dataset.valid, &dataset.relations),
+            gold: Gold::new(&valid, &dataset.relations),
             description,
             retriever,
             train,
@@ -174,7 +175,7 @@ impl<A: Architecture> Loader<A> {
         calibrates: bool,
     ) -> Result<Extractor<A>> {
         let [mut held_out, mut valid] = [(); 2].map(|()| Examples::new(dataset.relations.len()));
-        if !dataset.valid.is_empty() {
+        if !self.valid.is_empty() {
             valid.add(&self.opinions(&self.valid, &members, |_| None), &self.gold, 1.0);
         }
         // The bags are gathered again, since these pairs will be scored with none of their documents' facts hidden.

@@ -66,7 +66,11 @@ fn train<A: Architecture>(
     Event::Note(&loader.summary()).tell(observer)?;
 
     let (plain, tracked) = (device.clone().without_autodiff(), device.clone().autodiff());
-    let mut ready = Ready { curriculum, frozen: Shared::default(), found: vec![false; curriculum.groups.len()] };
+    let mut ready = Ready {
+        curriculum,
+        frozen: start.is_none().then(Shared::default),
+        found: vec![false; curriculum.groups.len()],
+    };
     let mut fresh = |member: usize| {
         let model = architecture.init(loader.blueprint(), seed.named("weights").at(member as u64), &tracked)?;
         let mut model = crate::device::require_room(model, device)?;
@@ -111,7 +115,8 @@ fn train<A: Architecture>(
 /// will give it too, since Burn's optimisers keep their state by id.
 struct Ready<'a> {
     curriculum: &'a Curriculum,
-    frozen: Shared,
+    /// `None` where the members come from an earlier model, and each keeps its own.
+    frozen: Option<Shared>,
     /// Whether each of the curriculum's groups has a parameter.
     found: Vec<bool>,
 }
@@ -121,6 +126,10 @@ impl VisitParameter for Ready<'_> {
         param.id = ParamId::from(Seed(0).named(&name).0);
         self.curriculum.group_of(&name).inspect(|&group| self.found[group] = true);
         let frozen = (self.curriculum.factor_of(&name) == 0.0).then(|| param.clone().set_require_grad(false));
-        self.frozen.first(&name, frozen).unwrap_or(param)
+        match &mut self.frozen {
+            Some(shared) => shared.first(&name, frozen),
+            None => frozen,
+        }
+        .unwrap_or(param)
     }
 }

@@ -145,5 +145,8 @@ fn training_from_an_earlier_model_starts_at_its_weights_and_remembers_its_pairs(
     assert_eq!(scores(&further(0.0)), scores(&earlier));
     assert_ne!(scores(&further(0.1)), scores(&earlier));
     assert!(further(0.1).was_trained_on(&dropped.head, &dropped.tail));
+    let two = one_step().with_members(2).train(&tiny(), &DATASET, &cpu(), &mut ()).unwrap();
+    let frozen = one_step().with_members(2).with_frozen("tables").train_from(&two, &fewer, &cpu(), &mut ()).unwrap();
+    assert_eq!(weights(&frozen.members()[1].tables), weights(&two.members()[1].tables));
     assert_refused(one_step().with_members(2).train_from(&earlier, &fewer, &cpu(), &mut ()), "number of members");
 }

@@ -36,7 +36,9 @@ fn world(count: usize, rarity: usize) -> (Vec<Fact>, Vec<Sentence>) {
             [("raises level", &RAISES[..]), ("lowers level", &LOWERS), ("", &NEITHER)][2.min(index % rarity)];
         sentences.push(said(forms[index / rarity % forms.len()], index, &format!("paper {index}")));
         let Pair { head, tail, .. } = pair(index);
-        facts.extend((!relation.is_empty() && index / rarity % 5 > 0).then(|| Fact::new(head, relation, tail)));
+        facts.extend(
+            (!relation.is_empty() && !(index / rarity).is_multiple_of(5)).then(|| Fact::new(head, relation, tail)),
+        );
     }
     (facts, sentences)
 }
@@ -240,4 +242,24 @@ fn half_of_the_training_pairs_see_none_of_their_documents_facts() {
     let seen = watcher.seen.lock().unwrap();
     let [none, all] = [0, 3].map(|facts| seen.iter().filter(|&&seen| seen == facts).count());
     assert!(none + all == 400 && (160..240).contains(&none), "{none} and {all}");
+}
+
+#[test]
+fn one_statement_among_more_mentions_than_a_bag_holds_is_found_and_shown() {
+    let mut text =
+        Vec::from_iter((0..600).map(|day| format!("On day {day} we paid for drug 0004, then for gene 0004.")));
+    text.insert(300, "Drug 0004 lowered the level of gene 0004.".into());
+    let found = named().extract(&text.join(" "), None, Stored::Everything, &Query::default().with_evidence(1)).unwrap();
+    assert_eq!(Vec::from_iter(found.iter().map(|finding| &finding.relation)), ["lowers level"]);
+    assert_eq!(found[0].best_sentence().unwrap().hops[0].text.as_ref(), Some(&text[300]));
+}
+
+#[test]
+fn a_pair_with_nothing_but_a_denial_is_not_discovered() {
+    let listed = |form: &str| {
+        let found =
+            with_sentences(vec![said(form, 700, "new")], |_| ()).discover(&Query::default().with_top(usize::MAX));
+        found.unwrap().iter().any(|finding| finding.head == "Drug0700")
+    };
+    assert!(listed(NEITHER[0]) && !listed("A never raised the level of B ."));
 }
