@@ -26,7 +26,7 @@ pub struct BestConfig {
     /// The reader of sentences, if there is one. By default there is.
     #[serde(default)]
     pub reader: Option<SentenceReaderConfig>,
-    /// The percentage of training pairs that are shown as if nobody had curated their documents. Default: 50.
+    /// The percentage of training pairs that are shown as if nobody had curated their documents. Default: 75.
     #[serde(default)]
     pub uncurated: u8,
     /// Which counts it reads.
@@ -50,7 +50,7 @@ impl Default for BestConfig {
     fn default() -> Self {
         Self {
             reader: Some(SentenceReaderConfig::default()),
-            uncurated: 50,
+            uncurated: 75,
             counts: CountsConfig::default(),
             width: 128,
             hidden: 128,

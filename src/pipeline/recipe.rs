@@ -15,7 +15,7 @@ use crate::train::{Curriculum, Observer, Optimizer, Rates};
 use crate::{Error, Extractor, Result};
 
 /// The epochs of `best`. On a small dataset it takes up to five times as many, so as to see this many pairs in all.
-const BEST_EPOCHS: usize = 8;
+const BEST_EPOCHS: usize = 6;
 const FEWEST_PAIRS_SEEN: usize = 5000;
 
 /// A variant and a preset, with any settings that replace theirs.

@@ -235,13 +235,13 @@ impl Architecture for Watcher {
 }
 
 #[test]
-fn half_of_the_training_pairs_see_none_of_their_documents_facts() {
+fn three_quarters_of_the_training_pairs_see_none_of_their_documents_facts() {
     let (mut dataset, watcher) = (documents(), Watcher::default());
     dataset.train.append(&mut dataset.valid);
     Loader::new(&watcher, &dataset, Seed(0), &cpu()).unwrap();
     let seen = watcher.seen.lock().unwrap();
     let [none, all] = [0, 3].map(|facts| seen.iter().filter(|&&seen| seen == facts).count());
-    assert!(none + all == 400 && (160..240).contains(&none), "{none} and {all}");
+    assert!(none + all == 400 && (260..340).contains(&none), "{none} and {all}");
 }
 
 #[test]
