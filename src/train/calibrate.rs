@@ -15,6 +15,9 @@ const PULLS: [[f64; 3]; 2] = [[4.0, 4.0, 1.0], [60.0, 60.0, 6.0]];
 /// Among those, the labels alone would hardly heed the reader, since a KG that lists one fact of a document tends to
 /// list its neighbours whatever they say. But the facts to be found are the very ones that such labels miss.
 const LEAST: [[f64; 2]; 2] = [[0.05, 0.15], [0.05, 0.33]];
+/// For new pairs, candidates that score under the first count only the second as much. They are so many that they would
+/// bend the line away from the scores that people read.
+const FAINT: (f64, f64) = (0.02, 0.1);
 /// With fewer held-out facts, an AUC has an error of over ten points.
 const FEWEST_FACTS: usize = 40;
 
@@ -53,8 +56,10 @@ impl Examples {
         }
     }
 
-    fn map(mut self, change: impl Fn(&mut Example)) -> Self {
-        self.0.iter_mut().flatten().for_each(change);
+    fn map(mut self, change: impl Fn(usize, &mut Example)) -> Self {
+        for (relation, all) in self.0.iter_mut().enumerate() {
+            all.iter_mut().for_each(|example| change(relation, example));
+        }
         self
     }
 
@@ -111,14 +116,18 @@ impl Examples {
 pub(super) fn calibrate(held_out: Examples, valid: Examples, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
     let (overall, relations) = (Line::plain(reads), valid.0.len());
     let one = held_out.fit(vec![overall; relations], LEAST[1]);
-    let mean = valid.fit(one.clone(), LEAST[0]);
+    let rough = valid.fit(one.clone(), LEAST[0]);
+    let focus = |relation: usize, example: &mut Example| {
+        example.weight *= if sigmoid(rough[relation].at(example.opinions)) < FAINT.0 { FAINT.1 } else { 1.0 };
+    };
+    let mean = valid.clone().map(focus).fit(one.clone(), LEAST[0]);
     let all =
         Examples(held_out.0.into_iter().zip(valid.0).map(|(held_out, valid)| [held_out, valid].concat()).collect());
     let (facts, [auc, _], chance) = (all.facts(), all.measure(|_, opinions| overall.at(opinions)), all.chance());
     // Within a tenth of the way from chance to perfect, and a fifth of chance itself, luck could account for the gain.
     let is_chance = auc < chance + (0.1 * (1.0 - chance)).min(0.2 * chance + 2.0 / facts as f64);
     let caveat = if facts < FEWEST_FACTS { Some(Caveat::FewFacts(facts)) } else { is_chance.then_some(Caveat::Chance) };
-    let all = all.map(|example| example.opinions[0] = 0.0);
+    let all = all.map(|_, example| example.opinions[0] = 0.0);
     let text = all.fit(vec![Line { reading: 1.0, ..overall }; relations], LEAST[0]);
     // For calibrated scores, the cut that gives the best F1 lies at half of that F1.
     let stated_at = log_odds(all.measure(|relation, opinions| text[relation].at(opinions))[1] / 2.0);
