@@ -25,7 +25,9 @@ fn pair(index: usize) -> Pair {
 
 fn said(form: &str, index: usize, source: &str) -> Sentence {
     let Pair { head, tail, .. } = pair(index);
-    Sentence { source: Some(source.into()), ..sentence(&form.replace('A', &head).replace('B', &tail)) }
+    let mut said = sentence(&form.replace('A', &head).replace('B', &tail));
+    said.mentions.iter_mut().for_each(|mention| mention.kind = Some(mention.id[..4].into()));
+    Sentence { source: Some(source.into()), ..said }
 }
 
 /// `count` pairs of a document each, of which one in `rarity` is raised and as many are lowered. The KG lacks a fifth of those.
