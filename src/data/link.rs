@@ -74,7 +74,7 @@ impl Linker {
 
     /// Splits a document into sentences, each with the mentions found in it.
     ///
-    /// Fails if the document has more than [`MENTIONS`] mentions.
+    /// Fails if the document has more than 10,000 mentions.
     pub fn link(&self, text: &str, source: Option<&str>) -> Result<Vec<Sentence>> {
         let folded = Folded::new(text);
         let mut found = Vec::new();

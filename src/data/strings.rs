@@ -10,15 +10,21 @@ use super::{Ragged, columns};
 pub(crate) struct Strings {
     bytes: Ragged<u8>,
 }
-columns!(Strings { bytes });
+columns!(Strings { bytes } if is_sound);
 
 impl Strings {
     pub fn len(&self) -> usize {
         self.bytes.len()
     }
 
+    fn is_sound(&self) -> bool {
+        (0..self.len()).into_par_iter().with_min_len(1 << 12).all(|index| str::from_utf8(&self.bytes[index]).is_ok())
+    }
+
+    #[allow(unsafe_code, reason = "checking a long sentence again for each of its pairs takes quadratic time")]
     pub fn get(&self, index: usize) -> &str {
-        str::from_utf8(&self.bytes[index]).unwrap_or_default()
+        // SAFETY: a row is either pushed from a `str` or mapped from a file, and `is_sound` checks each mapped one.
+        unsafe { str::from_utf8_unchecked(&self.bytes[index]) }
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {

@@ -13,7 +13,7 @@ pub struct EntityId(pub(crate) u32);
 pub struct RelationId(pub(crate) u32);
 
 impl EntityId {
-    /// The id as an index, below [`Graph::entity_count`].
+    /// The id as an index, below [`Graph::entity_count`](super::Graph::entity_count).
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
@@ -21,7 +21,7 @@ impl EntityId {
 }
 
 impl RelationId {
-    /// The id as an index into [`Graph::relations`].
+    /// The id as an index into [`Graph::relations`](super::Graph::relations).
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize

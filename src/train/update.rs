@@ -1,7 +1,8 @@
 //! From a step's gradients to new weights.
 //!
 //! Burn's optimisers move every row of a table in every step, so tables get an update of our own. Dense weights use
-//! it too unless the curriculum names another, since it is one pass over memory, and one launch on a GPU.
+//! it too unless the curriculum names another, since the same kernel serves them: it is as quick as Burn's Adam on
+//! the CPU, by the bench `training step`, and one launch on a GPU.
 
 use std::collections::BTreeMap;
 
