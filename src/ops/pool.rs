@@ -1,7 +1,7 @@
 //! Tokens and features that stay on a device for all of training, so that a step uploads only where its own lie.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::prelude::*;
 
@@ -14,7 +14,12 @@ const MOST: usize = 1 << 28;
 
 /// Pages of 32-bit words, which Burn knows as floats.
 #[derive(Debug)]
-pub(crate) struct Pool(pub Vec<Tensor<2>>);
+pub(crate) struct Pool {
+    pub pages: Vec<Tensor<2>>,
+    /// The list of table rows that was uploaded last. An [`Origin`] must not own it: a queued kernel may be the last
+    /// to hold one, and a tensor cannot be dropped on the queue's own thread.
+    last_rows: Mutex<Option<(Vec<u32>, Tensor<2>)>>,
+}
 
 /// How a device makes one of a batch's arrays from a pool.
 #[derive(Clone, Debug)]
@@ -26,17 +31,19 @@ pub(crate) struct Origin {
     pub rows: Vec<u32>,
     /// The words in a record, of which the first is a row.
     pub record: usize,
-    uploaded: OnceLock<Tensor<2>>,
 }
 
 impl Origin {
     pub fn new(pool: &Arc<Pool>, runs: impl Iterator<Item = (u32, Range<usize>)>, rows: &[u32], record: usize) -> Self {
-        Self { pool: pool.clone(), runs: runs.collect(), rows: rows.into(), record, uploaded: OnceLock::new() }
+        Self { pool: pool.clone(), runs: runs.collect(), rows: rows.into(), record }
     }
 
     /// `rows`, uploaded once for all the kernels that read them. There is at least one.
     pub(super) fn rows_on_device(&self) -> Tensor<2> {
-        self.uploaded.get_or_init(|| upload_words(self.rows.clone(), &self.pool.0[0].device())).clone()
+        let mut last = self.pool.last_rows.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(rows, _)| *rows != self.rows);
+        let upload = || (self.rows.clone(), upload_words(self.rows.clone(), &self.pool.pages[0].device()));
+        last.get_or_insert_with(upload).1.clone()
     }
 }
 
@@ -69,7 +76,7 @@ impl PoolBuilder {
 
     pub fn finish(mut self) -> Arc<Pool> {
         self.turn_page();
-        Arc::new(Pool(self.pages))
+        Arc::new(Pool { pages: self.pages, last_rows: Mutex::default() })
     }
 
     fn turn_page(&mut self) {

@@ -37,7 +37,7 @@ impl Fetch {
 
     pub fn run(self, indices: Queued) -> Queued {
         let Self { pool, rows, runs, record, table_rows, words } = self;
-        let operands = [indices, rows].into_iter().chain(pool.0.iter().cloned().map(Queued::from)).collect();
+        let operands = [indices, rows].into_iter().chain(pool.pages.iter().cloned().map(Queued::from)).collect();
         let [fetched] = array(defer("fetch", operands, [[1, words]], move |buffers| {
             let (indices, rows) = (&buffers[0], &buffers[1]);
             // Only the batch's own rows are written, and no others are read.

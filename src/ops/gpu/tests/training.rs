@@ -143,7 +143,7 @@ fn tokens_and_features_on_the_device_give_the_same_logits_as_uploaded_ones() {
     let (uploaded, mut resident) = (batcher.batch(&indices), batcher.batch(&indices));
     Resident::new(&batcher, &adapter()).unwrap().locate(&batcher, &indices, &mut resident);
     let origins = [&resident.paths.hops.origin, &resident.relation_features.entries.origin];
-    assert!(origins.iter().all(|origin| origin.as_ref().is_some_and(|origin| origin.pool.0.len() > 2)));
+    assert!(origins.iter().all(|origin| origin.as_ref().is_some_and(|origin| origin.pool.pages.len() > 2)));
     let logits = |batch| floats(model.members()[0].forward(batch, &Pass::inference()).logits);
     assert_eq!(logits(&resident), logits(&uploaded));
 }
