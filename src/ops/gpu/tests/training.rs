@@ -57,7 +57,8 @@ fn assert_within(actual: &[f64], expected: &[f64], tolerance: f64) {
 fn check(recipe: &Recipe) {
     let ((on_adapter, losses), (on_cpu, expected)) = (train(recipe, &adapter()), train(recipe, &cpu()));
     let on_ndarray = crate::device("ndarray").map(|device| train(recipe, &device).0);
-    assert!(losses[2] < losses[0], "{losses:?}");
+    // The last three epochs are those of one member and one stage.
+    assert!(losses[losses.len() - 1] < losses[losses.len() - 3], "{losses:?}");
     assert_within(&losses, &expected, 1e-3);
     let backends = ["wgpu"].into_iter().chain(cfg!(feature = "flex").then_some("flex"));
     let backends = backends.chain(cfg!(feature = "ndarray").then_some("ndarray"));
