@@ -28,10 +28,10 @@ fn build(inputs: Inputs) {
 
 pub fn read(reader: &str, bytes: &[u8], folder: &Path) {
     let path = &folder.join(match reader {
-"ntriples" => "input.nt",
-"turtle" => "input.ttl",
-_ => "relation2id.txt",
-});
+        "ntriples" => "input.nt",
+        "turtle" => "input.ttl",
+        _ => "relation2id.txt",
+    });
     fs::write(path, bytes).unwrap();
     let inputs = Inputs::default();
     match reader {
