@@ -40,6 +40,7 @@ pub mod metrics;
 pub mod model;
 pub mod ops;
 pub mod pipeline;
+pub mod pretrained;
 mod reading;
 #[cfg(feature = "report")]
 pub mod report;
@@ -53,6 +54,10 @@ pub use device::{Adapter, AdapterKind, adapters, device};
 pub use error::{Error, Result};
 pub use extractor::{Caveat, Extractor};
 pub use train::Curriculum;
+
+pub(crate) fn knob<T: std::str::FromStr>(name: &str, usual: T) -> T {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(usual)
+}
 
 #[cfg(all(doctest, feature = "report"))]
 #[doc = include_str!("../docs/guide.md")]

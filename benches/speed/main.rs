@@ -5,6 +5,7 @@
 mod modules;
 mod pipeline;
 mod stock;
+mod transformer;
 
 use criterion::Criterion;
 use ugre::burn::prelude::Device;
@@ -19,6 +20,7 @@ fn main() {
     let benches = [
         modules::encoder,
         modules::attention,
+        transformer::transformer,
         pipeline::training_step,
         pipeline::path_search,
         pipeline::loading,

@@ -60,6 +60,14 @@ pub(crate) struct Lessons {
     pub exchanges: Vec<[u32; 2]>,
 }
 
+impl Lessons {
+    /// Adds a bag of so many sentences.
+    pub fn push(&mut self, sentences: usize, labels: &[u32]) {
+        self.sizes.push(sentences);
+        self.labels.push(labels.iter().copied());
+    }
+}
+
 /// What a model reads in one step.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

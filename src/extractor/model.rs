@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Caveat, Description, Seen};
+use super::{Caveat, Description, FineTuned, Seen};
 use crate::Result;
 use crate::bag::{Bags, Batcher, Retriever, Rows, Vocabulary, fact_key, pair_key};
 use crate::data::{Linker, Pair};
 use crate::formats::{IdRules, Inputs, Reading};
 use crate::graph::{Graph, Signatures};
-use crate::model::{Architecture, Builtin};
+use crate::model::{Architecture, Builtin, Transformer};
 
 /// What training made. Newer data that takes the graph's place only adds its denials to the judged facts.
 #[derive(Debug)]
@@ -17,6 +17,7 @@ pub(crate) struct Trained<A: Architecture> {
     pub vocabulary: Arc<Vocabulary>,
     pub seen: Seen,
     pub members: Vec<A::Model>,
+    pub transformer: Option<Arc<FineTuned>>,
 }
 
 /// A trained model, with the graph that it draws evidence from.
@@ -59,6 +60,11 @@ impl<A: Architecture> Extractor<A> {
     /// The trained modules, whose logits are averaged.
     pub fn members(&self) -> &[A::Model] {
         &self.trained.members
+    }
+
+    /// The encoder that was [fine-tuned](crate::train::FineTuning) to read beside the members, if there is one.
+    pub fn transformer(&self) -> Option<&Transformer> {
+        self.trained.transformer.as_ref().map(|tuned| &tuned.reader.encoder)
     }
 
     /// The rows of the members' tables.

@@ -6,18 +6,26 @@ use std::sync::Arc;
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Description, Extractor, Trained};
+use super::{Description, Extractor, FineTuned, Trained};
 use crate::bag::{Rows, Vocabulary};
+use crate::data::Array;
 use crate::device::{require_room, room};
-use crate::model::Architecture;
+use crate::model::{Architecture, TransformerConfig, TransformerReader};
+use crate::pretrained::Subwords;
 use crate::store::{Blob, Manifest, Shared, Weights, write_atomically};
 use crate::{Error, Result};
+
+/// What the names of a fine-tuned transformer's weights begin with.
+const READER: &str = "transformer";
 
 /// What `model.json` holds: the names of two files, and the rest.
 #[derive(Serialize, Deserialize)]
 struct Content<D> {
     data: String,
     weights: String,
+    /// The sizes of a fine-tuned transformer. Its tokenizer is among the data.
+    #[serde(default)]
+    transformer: Option<TransformerConfig>,
     #[serde(flatten)]
     description: D,
 }
@@ -35,19 +43,22 @@ impl<A: Architecture> Extractor<A> {
     pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<()> {
         let (trained, mut weights) = (self.trained(), self.weights());
         (1..self.members().len()).for_each(|index| weights.share(&format!("member{index}."), "member0."));
+        let tokenizer = trained.transformer.as_ref().map(|tuned| Array::from(tuned.tokenizer.json().as_bytes().to_vec()));
         let data = Blob::default()
             .with_columns("graph", self.graph())
             .with_columns("vocabulary", &trained.vocabulary)
             .with_columns("token_rows", &self.rows().tokens)
+            .with_columns("tokenizer", &tokenizer)
             .with_columns("seen", &trained.seen);
         let folder = folder.as_ref();
         let put = |role, blob| Manifest::Model.put(folder, role, blob);
         let (data, weights) = rayon::join(|| put("data", data), || put("weights", weights.blob()));
-        let content = Content { data: data?, weights: weights?, description: &trained.description };
+        let transformer = self.transformer().map(|encoder| encoder.config().clone());
+        let content = Content { data: data?, weights: weights?, transformer, description: &trained.description };
         Manifest::Model.commit(folder, &content, &[&content.data, &content.weights])?;
         // The checkpoint of the run that made this model has served; another run's has not.
         match Manifest::Checkpoint.require_same(folder, &trained.description.fingerprint) {
-            Ok(()) => Manifest::Checkpoint.remove(folder),
+            Ok(()) => Manifest::UNFINISHED.into_iter().try_for_each(|set| set.remove(folder)),
             Err(_) => Ok(()),
         }
     }
@@ -58,7 +69,7 @@ impl<A: Architecture> Extractor<A> {
     /// short, Unix ends this process with SIGBUS.
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let folder = folder.as_ref();
-        let (Content::<Description<A>> { data, weights, description }, format) = Manifest::Model.read(folder)?;
+        let (Content::<Description<A>> { data, weights, transformer, description }, format) = Manifest::Model.read(folder)?;
         let unsound = |cause: &dyn std::fmt::Display| Manifest::Model.damaged(folder, cause);
         if !description.is_sound() {
             return Err(unsound(&"its settings are out of range"));
@@ -80,11 +91,20 @@ impl<A: Architecture> Extractor<A> {
         {
             return Err(unsound(&"its vocabulary does not fit its graph or its weights"));
         }
-        let trained = Trained { description, vocabulary, seen: data.columns("seen")?, members };
+        let tuned = |config: TransformerConfig| {
+            let encoder = require_room(config.init(settings.seed, &device).map_err(|cause| unsound(&cause))?, &device)?;
+            let reader = TransformerReader::new(encoder, blueprint, settings.seed, &device);
+            let reader = weights.fill(READER, reader, &mut Shared::default()).map_err(|cause| Error::store(&file.path, cause))?;
+            let tokenizer = Subwords::new(&String::from_utf8_lossy(&data.columns::<Array<u8>>("tokenizer")?));
+            let tokenizer = tokenizer.and_then(|tokenizer| tokenizer.require_fit(&config).map(|()| tokenizer));
+            Ok(Arc::new(FineTuned::new(reader, tokenizer.map_err(|cause| Error::store(&data.path, cause))?)))
+        };
+        let transformer = transformer.map(tuned).transpose()?;
+        let trained = Trained { description, vocabulary, seen: data.columns("seen")?, members, transformer };
         Ok(Self::new(trained, graph, Some(rows), room(&device)))
     }
 
-    /// Writes the weights alone to a safetensors file, named `member0.` and so on, then by their fields.
+    /// Writes the weights alone to a safetensors file, named `member0.` and so on or `transformer.`, then by their fields.
     pub fn export_weights(&self, path: impl AsRef<Path>) -> Result<()> {
         write_atomically(path, |out| self.weights().blob().write(out))
     }
@@ -94,6 +114,7 @@ impl<A: Architecture> Extractor<A> {
         for (index, member) in self.members().iter().enumerate() {
             weights.insert_module(&format!("member{index}"), member);
         }
+        self.trained().transformer.iter().for_each(|tuned| weights.insert_module(READER, &tuned.reader));
         weights
     }
 }

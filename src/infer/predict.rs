@@ -1,5 +1,6 @@
 //! Scores for given pairs.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::scores::of_text;
@@ -80,6 +81,13 @@ impl<'a> Predictions<'a> {
     }
 }
 
+fn finite(opinions: Opinions) -> Result<Opinions> {
+    if opinions.probabilities.iter().chain(&opinions.text).all(|score| score.is_finite()) {
+        return Ok(opinions);
+    }
+    Err(Error::Data("the model gives scores that are not numbers; train it again with a lower learning rate".into()))
+}
+
 impl<A: Architecture> Extractor<A> {
     /// Scores `pairs`, from their own evidence and the graph's as in training. Labels are ignored.
     ///
@@ -107,16 +115,29 @@ impl<A: Architecture> Extractor<A> {
         for pairs in pairs.chunks(self.block()) {
             let bags = rayon::scope(|_| self.retriever().bags(pairs, text, stored))?;
             let opinions = self.opinions(&bags, |index| &pairs[index])?;
-            for (index, pair) in pairs.iter().enumerate() {
-                let (form, first) = (self.form(pair, stored), index * relations.len());
-                let text = |at: usize| opinions.text.get(first + at).copied();
-                let probabilities = opinions.probabilities[first..][..relations.len()].iter().enumerate();
-                all.scores.extend(probabilities.map(|(at, &probability)| self.score(form, at, probability, text(at))));
-                all.stated.extend(self.stated(&bags, &opinions, index));
-            }
+            all.scores.extend(self.scores(pairs, &opinions, stored));
+            all.stated.par_extend((0..pairs.len()).into_par_iter().flat_map_iter(|at| self.stated(&bags, &opinions, at)));
             all.support.extend(self.support(&bags));
         }
         Ok(all)
+    }
+
+    /// For a block of pairs, scores that [`predict_in`](Self::predict_in) cannot exceed. They take no transformer.
+    pub(super) fn ceilings(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Vec<f64>> {
+        let bags = rayon::scope(|_| self.retriever().bags(pairs, text, stored))?;
+        let (opinions, priors) = (self.of_members(&bags, |index| &pairs[index]), self.priors());
+        Ok(self.scores(pairs, &finite(opinions.with_most_lift(&bags, &priors))?, stored))
+    }
+
+    /// `[pairs, relations]`.
+    fn scores(&self, pairs: &[Pair], opinions: &Opinions, stored: Stored) -> Vec<f64> {
+        let relations = self.relations().len();
+        let of_pair = |(index, pair): (usize, &Pair)| {
+            let (form, first) = (self.form(pair, stored), index * relations);
+            let text = move |column: usize| opinions.text.get(first + column).copied();
+            (0..relations).map(move |column| self.score(form, column, opinions.probabilities[first + column], text(column)))
+        };
+        pairs.par_iter().enumerate().with_min_len(256).flat_map_iter(of_pair).collect()
     }
 
     /// [`predict`](Self::predict), a block of pairs at a time, so that the scores of a long list are never all in memory.
@@ -139,17 +160,20 @@ impl<A: Architecture> Extractor<A> {
         self.batcher(bags).batch(&Vec::from_iter(0..bags.len()))
     }
 
-    /// What the members that may judge each of `bags` make of it. `pair` gives each bag's pair.
-    pub(super) fn opinions<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Result<Opinions> {
+    /// What the members that may judge each of `bags` make of it, with any transformer. `pair` gives each bag's pair.
+    pub(super) fn opinions<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Send + Sync) -> Result<Opinions> {
+        let (transformer, room) = (self.trained().transformer.as_deref(), self.retriever().room);
+        finite(rayon::scope(|_| self.of_members(bags, pair).with_transformer(transformer, bags, &self.priors(), room)))
+    }
+
+    fn of_members<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Opinions {
         let (blueprint, judge) = (&self.trained().description.blueprint, |index| self.judge(pair(index)));
         // Inside the pool, where handing work to another thread needs no system call.
-        let opinions = rayon::scope(|_| opinions(&self.batcher(bags), self.members(), blueprint, judge));
-        if !opinions.probabilities.iter().chain(&opinions.text).all(|score| score.is_finite()) {
-            return Err(Error::Data(
-                "the model gives scores that are not numbers; train it again with a lower learning rate".into(),
-            ));
-        }
-        Ok(opinions)
+        rayon::scope(|_| opinions(&self.batcher(bags), self.members(), blueprint, judge))
+    }
+
+    pub(super) fn priors(&self) -> Vec<f32> {
+        self.trained().description.blueprint.priors()
     }
 
     pub(super) fn form(&self, pair: &Pair, stored: Stored) -> Form {

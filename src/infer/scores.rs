@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::bag::{Bags, Batcher};
 use crate::data::Ragged;
+use crate::extractor::FineTuned;
 use crate::model::{Blueprint, Pass, RelationModel};
 use crate::ops::floats;
 
@@ -15,6 +16,11 @@ const BATCH_ITEMS: usize = 6000;
 /// A bag's odds of stating a fact are scaled by the share of its sentences that are no denials, with this much of a
 /// sentence added so that the share is never zero. A denial alone then reads below a mere mention.
 const DOUBT: f64 = 0.001;
+
+/// A transformer moves the log-odds of a sentence's reading this share of the way to its own, but up by no more than
+/// `LIFT`. That bounds a score before the transformer has read anything.
+const TRUST: f32 = 0.6;
+const LIFT: f32 = 4.0;
 
 /// What members make of some bags, before calibration.
 #[derive(Default)]
@@ -33,17 +39,20 @@ pub(crate) struct Opinions {
 /// A relation also loses the distance by which the text prefers another. A sentence that says "lowers" thereby counts
 /// against "raises", and not merely less for it.
 pub(super) fn of_text<'a>(readings: impl Iterator<Item = &'a [f32]>, denials: usize, priors: &[f32]) -> Vec<f64> {
+    let (count, pooled) = pooled(readings, priors);
+    let (best, doubt) =
+        (pooled.iter().copied().fold(f64::MIN, f64::max), ((count + DOUBT) / (count + denials as f64 + DOUBT)).ln());
+    pooled.into_iter().map(|reading| reading - (best - reading) + doubt).collect()
+}
+
+/// The number of sentences, and the log of the sum of their odds, which no reading of their bag exceeds.
+fn pooled<'a>(readings: impl Iterator<Item = &'a [f32]>, priors: &[f32]) -> (f64, Vec<f64>) {
     let (mut count, mut odds) = (0.0, vec![0.0; priors.len()]);
     for sentence in readings {
         count += 1.0;
         odds.iter_mut().zip(sentence).for_each(|(odds, reading)| *odds += f64::from(reading.clamp(-99.0, 99.0)).exp());
     }
-    let pooled = Vec::from_iter(
-        odds.iter().zip(priors).map(|(odds, &prior)| if count == 0.0 { prior.into() } else { odds.ln() }),
-    );
-    let (best, doubt) =
-        (pooled.iter().copied().fold(f64::MIN, f64::max), ((count + DOUBT) / (count + denials as f64 + DOUBT)).ln());
-    pooled.into_iter().map(|reading| reading - (best - reading) + doubt).collect()
+    (count, odds.iter().zip(priors).map(|(odds, &prior)| if count == 0.0 { prior.into() } else { odds.ln() }).collect())
 }
 
 /// A bag is scored by the member that `judge` names, or by the mean logits of all.
@@ -92,14 +101,36 @@ pub(crate) fn opinions<M: RelationModel>(
             }
         }
     }
-    let (mut opinions, priors) = (Opinions { probabilities, readings, text: Vec::new() }, blueprint.priors());
-    let text = |index: usize| of_text(opinions.of_sentences(bags, index), bags.get(index).denials.len(), &priors);
-    let count = if bags.wording.is_some() { bags.len() } else { 0 };
-    opinions.text = (0..count).into_par_iter().with_min_len(256).flat_map_iter(text).collect();
-    opinions
+    Opinions { probabilities, readings, text: Vec::new() }.with_text(bags, &blueprint.priors())
 }
 
 impl Opinions {
+    /// Joins the readings of each bag's sentences.
+    fn with_text(self, bags: &Bags, priors: &[f32]) -> Self {
+        let text = |index: usize| of_text(self.of_sentences(bags, index), bags.get(index).denials.len(), priors);
+        let count = if bags.wording.is_some() { bags.len() } else { 0 };
+        Self { text: (0..count).into_par_iter().with_min_len(256).flat_map_iter(text).collect(), ..self }
+    }
+
+    /// The opinions once a `transformer` has read the sentences too, if there is one and they were read at all.
+    pub fn with_transformer(mut self, transformer: Option<&FineTuned>, bags: &Bags, priors: &[f32], room: Option<usize>) -> Self {
+        let Some(transformer) = transformer.filter(|_| !self.readings.is_empty()) else { return self };
+        let trust = crate::knob("TRUST", TRUST);
+        for (readings, second) in self.readings.chunks_mut(priors.len()).zip(transformer.readings(bags, room)) {
+            for (reading, second) in readings.iter_mut().zip(second.unwrap_or_default()) {
+                *reading += (trust * (second - *reading)).clamp(f32::MIN, LIFT);
+            }
+        }
+        self.with_text(bags, priors)
+    }
+
+    /// The highest opinions that any transformer could make of these.
+    pub fn with_most_lift(self, bags: &Bags, priors: &[f32]) -> Self {
+        let pooled = (0..bags.len()).flat_map(|index| pooled(self.of_sentences(bags, index), priors).1);
+        // A little more covers rounding.
+        Self { text: pooled.map(|reading| reading + f64::from(LIFT) + 1e-3).collect(), ..self }
+    }
+
     /// The readings of each sentence of the `index`-th of `bags`.
     pub fn of_sentences(&self, bags: &Bags, index: usize) -> impl Iterator<Item = &[f32]> + use<'_> {
         let relations = self.probabilities.len() / bags.len();

@@ -13,6 +13,9 @@ use crate::graph::{EntityId, Graph, Signatures};
 use crate::model::Architecture;
 use crate::{Error, Result};
 
+/// The fewest pairs that a transformer reads before the list is looked at again.
+const ROUND: usize = 128;
+
 /// A scored fact: its ends, and its relation's place among the model's.
 #[derive(Clone, Copy)]
 struct Candidate {
@@ -57,15 +60,56 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
 
     /// Scores each of `pairs` in each order that could give a fact, a block at a time, and gives the best facts.
     pub fn search(mut self, pairs: impl Iterator<Item = [EntityId; 2]>) -> Result<Vec<Finding>> {
+        if self.extractor.transformer().is_none() {
+            self.in_blocks(pairs, Self::consider)?;
+            return self.findings();
+        }
+        // A transformer is slow, so it reads pairs in the order of their ceilings, until no other could be listed.
+        let mut hopes = Vec::new();
+        self.in_blocks(pairs, |list, ends| list.hopes(ends).map(|more| hopes.extend(more)))?;
+        hopes.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let mut done = 0;
+        while done < hopes.len() && hopes[done].0 >= self.floor() {
+            let (round, floor) = (&hopes[done..hopes.len().min(done + ROUND.max(done / 4))], self.floor());
+            self.in_blocks(round.iter().filter(|(hope, _)| *hope >= floor).map(|&(_, pair)| pair), Self::consider)?;
+            done += round.len();
+        }
+        self.findings()
+    }
+
+    /// Hands `take` the orders of `pairs` that could give a fact, a block at a time.
+    fn in_blocks(
+        &mut self,
+        pairs: impl Iterator<Item = [EntityId; 2]>,
+        mut take: impl FnMut(&mut Self, &[[EntityId; 2]]) -> Result<()>,
+    ) -> Result<()> {
         let mut ends = Vec::new();
         for [a, b] in pairs {
             ends.extend([[a, b], [b, a]].into_iter().filter(|&ends| self.admits_any(ends)));
             if ends.len() + 2 > self.extractor.block() {
-                self.consider(&std::mem::take(&mut ends))?;
+                take(self, &std::mem::take(&mut ends))?;
             }
         }
-        self.consider(&ends)?;
-        self.findings()
+        take(self, &ends)
+    }
+
+    /// Each pair once, with a score that none of its candidates in either order can exceed.
+    fn hopes(&self, ends: &[[EntityId; 2]]) -> Result<Vec<(f64, [EntityId; 2])>> {
+        let pairs = Vec::from_iter(ends.iter().map(|&ends| self.pair(ends)));
+        let (ceilings, relations) = (self.extractor.ceilings(&pairs, self.text, self.stored)?, self.extractor.relations());
+        let hope = |(&[head, tail], row): (&[EntityId; 2], &[f64])| {
+            let open = |&&column: &&usize| self.text.is_some() || !self.signatures.holds(head, column, tail);
+            (self.columns.iter().filter(open).map(|&column| row[column]).fold(-1.0, f64::max), [head, tail])
+        };
+        let hopes = Vec::from_iter(ends.iter().zip(ceilings.chunks(relations.len())).map(hope));
+        let orders = hopes.chunk_by(|(_, [head, tail]), (_, other)| *other == [*tail, *head]);
+        Ok(orders.map(|both| (both[0].0.max(both[both.len() - 1].0), both[0].1)).collect())
+    }
+
+    /// The score that a candidate needs to be listed.
+    fn floor(&self) -> f64 {
+        let full = self.best.last().filter(|_| self.best.len() == self.query.top);
+        full.map_or(self.query.min_score, |worst| worst.score)
     }
 
     fn pair(&self, [head, tail]: [EntityId; 2]) -> Pair {
@@ -76,10 +120,9 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
     fn consider(&mut self, ends: &[[EntityId; 2]]) -> Result<()> {
         let pairs = &Vec::from_iter(ends.iter().map(|&ends| self.pair(ends)));
         let (predictions, signatures) = (self.extractor.predict_in(pairs, self.text, self.stored)?, self.signatures);
-        let full = self.best.last().filter(|_| self.best.len() == self.query.top);
         // What a new text is read to state is listed even if the graph has it the other way round.
         let is_read = self.text.is_some() && self.extractor.reads();
-        let floor = full.map_or(self.query.min_score, |worst| worst.score);
+        let floor = self.floor();
         for (index, (&[head, tail], pair)) in ends.iter().zip(pairs).enumerate() {
             let support = predictions.support[index];
             let reverse =

@@ -45,7 +45,7 @@ impl<A: Architecture> Extractor<A> {
             attention.map(|attention| self.items(bag, readings.as_deref(), &attention, columns)).unwrap_or_default();
         let hidden = Vec::from_iter([Vec::new()].into_iter().chain(items.iter().map(|item| item.hops.clone())));
         let probabilities = self.opinions(&bags.without(index, &hidden, featurizer), |_| pair)?.probabilities;
-        let (priors, form) = (self.trained().description.blueprint.priors(), self.form(pair, stored));
+        let (priors, form) = (self.priors(), self.form(pair, stored));
         let text_without = |hidden: &Vec<Hop>| {
             let shown = bag.sentences.iter().zip(readings.as_ref()?).filter(|(hop, _)| !hop.shares_edge_with(hidden));
             let denials = bag.denials.iter().filter(|hop| !hop.shares_edge_with(hidden)).count();

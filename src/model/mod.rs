@@ -26,6 +26,8 @@ mod relation_model;
 mod shared_scorer;
 mod tables;
 mod trans_e;
+mod transformer;
+mod transformer_reader;
 
 pub use bag_attention::{Attended, BagAttention, BagAttentionConfig};
 pub use best::{BestConfig, BestModel};
@@ -42,5 +44,7 @@ pub use relation_model::{Architecture, Blueprint, HopVectors, RelationModel, Sco
 pub use shared_scorer::{SharedScorer, SharedScorerConfig};
 pub use tables::{Tables, TablesConfig};
 pub use trans_e::{KgLoss, TransE, TransEConfig};
+pub use transformer::{Transformer, TransformerConfig};
+pub(crate) use transformer_reader::TransformerReader;
 
 pub use crate::counts::CountsConfig;

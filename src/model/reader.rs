@@ -70,27 +70,32 @@ impl SentenceReader {
     /// The loss on a training batch, if it has a sentence. A bag's odds are the sum of its sentences', so one sentence
     /// is enough to account for a label, and the others need not state it.
     pub fn loss(&self, batch: &Batch, pass: &Pass) -> Option<Tensor<1>> {
-        let Lessons { wording, twins, sizes, labels, exchanges } =
-            Some(&batch.lessons).filter(|all| !all.sizes.is_empty())?;
-        let vectors = relu(self.wording.forward(wording, pass));
-        let (device, read) = (vectors.device(), sizes.iter().sum());
+        let lessons = Some(&batch.lessons).filter(|all| !all.sizes.is_empty())?;
+        let vectors = relu(self.wording.forward(&lessons.wording, pass));
         // A sentence and its altered copy lose the same units, so that they differ by the word alone.
-        let kept =
-            pass.dropout(Tensor::ones(vectors.dims(), &device.clone().without_autodiff()), self.dropout, "reader");
-        let logits = self.classifier.forward(vec![vectors * ops::gather_rows(kept, twins, None).autodiff()], None);
+        let kept = Tensor::ones(vectors.dims(), &vectors.device().without_autodiff());
+        let kept = ops::gather_rows(pass.dropout(kept, self.dropout, "reader"), &lessons.twins, None);
+        Some(lessons.loss(self.classifier.forward(vec![vectors * kept.autodiff()], None)) / batch.len() as f32)
+    }
+}
+
+impl Lessons {
+    /// The total loss of a reader that gives these `logits` for the lessons' sentences.
+    pub(crate) fn loss(&self, logits: Tensor<2>) -> Tensor<1> {
+        let Self { sizes, labels, exchanges, .. } = self;
+        let (device, read) = (logits.device(), sizes.iter().sum());
         let odds = logits.clone().narrow(0, 0, read).clamp(-LARGEST, LARGEST).exp();
         let odds = ops::weighted_sums(odds, Tensor::ones([read, 1], &device), &Groups::whole(sizes));
-        let mut loss = ops::log_loss(odds.log(), labels).sum();
-        if !exchanges.is_empty() {
-            let (count, relations) = (exchanges.len(), logits.dims()[1]);
-            let twins = logits.narrow(0, read, 2 * count).reshape([count, 2 * relations]);
-            let fall = twins.clone().narrow(1, 0, relations) - twins.narrow(1, relations, relations);
-            let sign = |&[less, more]: &[u32; 2]| {
-                (0..relations as u32).map(move |at| f32::from(at == less) - f32::from(at == more))
-            };
-            let signs = ops::matrix(exchanges.iter().flat_map(sign).collect(), [count, relations], &device);
-            loss = loss + relu(signs.clone().abs() * MARGIN - fall * signs).sum() * MARGIN_WEIGHT;
+        let loss = ops::log_loss(odds.log(), labels).sum();
+        if exchanges.is_empty() {
+            return loss;
         }
-        Some(loss / batch.len() as f32)
+        let (count, relations) = (exchanges.len(), logits.dims()[1]);
+        let twins = logits.narrow(0, read, 2 * count).reshape([count, 2 * relations]);
+        let fall = twins.clone().narrow(1, 0, relations) - twins.narrow(1, relations, relations);
+        let sign =
+            |&[less, more]: &[u32; 2]| (0..relations as u32).map(move |at| f32::from(at == less) - f32::from(at == more));
+        let signs = ops::matrix(exchanges.iter().flat_map(sign).collect(), [count, relations], &device);
+        loss + relu(signs.clone().abs() * MARGIN - fall * signs).sum() * MARGIN_WEIGHT
     }
 }

@@ -50,6 +50,11 @@ pub fn sparse_sums(vectors: Tensor<2>, features: &Arc<SparseRows>) -> Tensor<2> 
     apply(SparseSums(features.clone()), [vectors])
 }
 
+/// These `rows` of `vectors`. Unlike that of Burn's `select`, its gradient repeats on a GPU when a row is picked twice.
+pub fn pick_rows(vectors: Tensor<2>, rows: impl IntoIterator<Item = u32>) -> Tensor<2> {
+    sparse_sums(vectors, &Arc::new(rows.into_iter().map(|row| [Feature::new(row, 1.0)]).collect()))
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct SparseSums(pub Arc<SparseRows>);
 

@@ -303,3 +303,24 @@ fn sgd_and_adam_move_the_rows_that_were_read_and_no_others() {
         }
     }
 }
+
+#[test]
+fn the_transformers_operations_match_at_odd_sizes() {
+    for shape @ [_, width] in [[1, 2], [5, 7], [70, 384], [300, 67]] {
+        assert_matches_definition([shape], |[input]| gelu(input * 6.0));
+        assert_matches_definition([shape, shape, [1, width], [1, width]], |[a, b, gain, bias]| {
+            add_norm([a, b], gain, bias, 1e-2)
+        });
+    }
+    for (attention, shapes) in self_attentions() {
+        assert_matches_definition(shapes, |[queries, tokens]| self_attention(queries * 3.0, tokens, &attention));
+    }
+}
+
+/// Sequences of one token and of more than a vector holds, with as many queries or fewer, and the shapes of their inputs.
+pub(super) fn self_attentions() -> [(SelfAttention, [[usize; 2]; 2]); 3] {
+    let sizes = [[1, 1], [7, 7], [3, 40], [3, 2], [67, 67]];
+    let [queries, tokens] = [0, 1].map(|side| sizes.iter().map(|size| size[side]).sum::<usize>());
+    [(1, 1), (3, 15), (2, 64)]
+        .map(|(heads, width)| (SelfAttention::new(sizes, heads), [[queries, width], [tokens, 2 * width]]))
+}

@@ -161,7 +161,7 @@ impl Job {
             return Extractor::load(folder, device);
         }
         if self.existing == Existing::Overwrite {
-            Manifest::Checkpoint.abandon(folder)?;
+            Manifest::UNFINISHED.into_iter().try_for_each(|set| set.abandon(folder))?;
         }
         let extractor = curriculum.train(&architecture, &dataset, device, observer)?.with_id_rules(id_rules);
         extractor.overwrite(folder)?;

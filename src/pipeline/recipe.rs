@@ -11,7 +11,7 @@ use crate::model::{
     Architecture, BestConfig, Blueprint, Builtin, ComplexityRankedAttentionConfig, KgLoss, PaperConfig, TablesConfig,
 };
 use crate::ops::Activation;
-use crate::train::{Curriculum, Observer, Optimizer, Rates};
+use crate::train::{Curriculum, FineTuning, Observer, Optimizer, Rates};
 use crate::{Error, Extractor, Result};
 
 /// The epochs of `best`. On a small dataset it takes up to five times as many, so as to see this many pairs in all.
@@ -48,6 +48,9 @@ pub struct Recipe {
     pub max_hops: Option<usize>,
     /// Models to train and average.
     pub members: Option<usize>,
+    /// A pretrained encoder to fine-tune as `best`'s second reader.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fine_tuning: Option<FineTuning>,
     /// The source of all randomness.
     pub seed: Seed,
 }
@@ -75,6 +78,7 @@ impl Recipe {
             paths_per_kind: None,
             max_hops: None,
             members: None,
+            fine_tuning: None,
             seed: Seed(0),
         }
     }
@@ -93,6 +97,7 @@ impl Recipe {
         with_paths_per_kind: paths_per_kind: Option<usize>,
         with_max_hops: max_hops: Option<usize>,
         with_members: members: Option<usize>,
+        with_fine_tuning: fine_tuning: Option<FineTuning>,
         with_seed: seed: Seed,
     }
 
@@ -126,6 +131,9 @@ impl Recipe {
             return Err(Error::Config(format!(
                 "`pretrain_epochs` is for a variant that pretrains, which {variant} does not"
             )));
+        }
+        if self.fine_tuning.is_some() && variant != Variant::Best {
+            return Err(Error::Config(format!("`encoder` is for the variant best, and not for {variant}")));
         }
         self.curriculum().check()?;
         self.search().check()?;
@@ -215,6 +223,6 @@ impl Recipe {
         let patience = usual.patience.filter(|_| self.preset.is_none());
         let rates = Rates { dense, tables: rates.tables * (dense / rates.dense), ..rates };
         let usual = usual.with_optimizer(optimizer).with_rates(Some(rates)).with_batch(batch);
-        usual.with_patience(patience).with_members(members).with_seed(self.seed)
+        usual.with_patience(patience).with_members(members).with_fine_tuning(self.fine_tuning.clone()).with_seed(self.seed)
     }
 }

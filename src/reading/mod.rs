@@ -4,9 +4,11 @@
 mod denial;
 mod exchange;
 mod outline;
+mod phrases;
 mod wording;
 
 pub(crate) use denial::is_denial;
 pub(crate) use exchange::Exchanges;
 pub(crate) use outline::Outline;
+pub(crate) use phrases::{Phrase, REACH};
 pub(crate) use wording::{is_spelling, wording};

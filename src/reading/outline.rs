@@ -26,7 +26,7 @@ pub(super) struct Token<'a> {
     /// A word in lower case, or a mention's role.
     pub text: Cow<'a, str>,
     /// A mention's type, which is empty if it has none.
-    kind: Option<&'a str>,
+    pub kind: Option<&'a str>,
 }
 
 impl<'a> Token<'a> {

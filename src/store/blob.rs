@@ -107,7 +107,7 @@ pub(super) fn checksum(bytes: &[u8]) -> u64 {
 }
 
 /// The [`checksum`] of a file, read a piece at a time so that it takes no address space.
-pub(super) fn checksum_of(mut file: &File) -> std::io::Result<u64> {
+pub(crate) fn checksum_of(mut file: &File) -> std::io::Result<u64> {
     let (mut piece, mut hashes) = (Vec::with_capacity(PIECE), Vec::new());
     file.rewind()?;
     while file.take(PIECE as u64).read_to_end(&mut piece)? > 0 {

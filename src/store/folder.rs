@@ -20,7 +20,7 @@ use super::blob::{Blob, Opened, checksum, checksum_of, map};
 use crate::{Error, Result};
 
 /// The version of the model folder's format.
-pub const FORMAT: u64 = 2;
+pub const FORMAT: u64 = 3;
 
 /// A hash, which begins with `#`, or a value for each piece of data and each setting that a training run depends on.
 pub(crate) type Fingerprint = BTreeMap<String, String>;
@@ -30,18 +30,25 @@ pub fn is_model_file(name: &str) -> bool {
     Manifest::Model.has(name)
 }
 
-/// The two sets of files that a model folder can hold.
+/// The sets of files that a model folder can hold.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Manifest {
     Model,
     Checkpoint,
+    /// The checkpoint of a transformer, which is fine-tuned after the members. It is never there without theirs.
+    Tuning,
 }
 
 impl Manifest {
+    const ALL: [Self; 3] = [Self::Model, Self::Checkpoint, Self::Tuning];
+    /// The sets of an unfinished run, in the order in which they are removed.
+    pub const UNFINISHED: [Self; 2] = [Self::Tuning, Self::Checkpoint];
+
     fn name(self) -> &'static str {
         match self {
             Self::Model => "model",
             Self::Checkpoint => "checkpoint",
+            Self::Tuning => "checkpoint_transformer",
         }
     }
 
@@ -79,7 +86,7 @@ impl Manifest {
         if Self::Model.exists(folder) {
             return Err(Error::store(folder, "already holds a model; choose another folder, or use `overwrite`"));
         }
-        match names_in(folder).find(|name| !Self::Model.has(name) && !Self::Checkpoint.has(name)) {
+        match names_in(folder).find(|name| !Self::ALL.iter().any(|set| set.has(name))) {
             Some(name) => Err(Error::store(
                 folder,
                 format!("is not empty (it holds {name:?}); choose another folder, or use `overwrite`"),
@@ -225,7 +232,7 @@ fn names_in(folder: &Path) -> impl Iterator<Item = String> {
 
 /// Begins a file that is as private as the most private file of the folder's model and checkpoint.
 fn begin_in(folder: &Path) -> std::io::Result<NamedTempFile> {
-    let sets = [Manifest::Model, Manifest::Checkpoint];
+    let sets = Manifest::ALL;
     let arrays = names_in(folder).filter(|name| !name.starts_with(UNFINISHED) && sets.iter().any(|set| set.owns(name)));
     let paths = arrays.map(|name| folder.join(name)).chain(sets.map(|set| set.path(folder)));
     begin(folder, most_private(paths.filter_map(|path| path.metadata().ok())).as_ref())

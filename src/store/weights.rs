@@ -68,7 +68,11 @@ impl Weights {
     }
 
     pub fn insert<const D: usize>(&mut self, name: String, tensor: Tensor<D>) {
-        self.0.insert(name, (tensor.dims().into(), floats(tensor).into()));
+        self.insert_values(name, tensor.dims().into(), floats(tensor));
+    }
+
+    pub fn insert_values(&mut self, name: String, shape: Vec<usize>, values: Vec<f32>) {
+        self.0.insert(name, (shape, values.into()));
     }
 
     /// Adds each parameter of `module`, with its name under `prefix`.

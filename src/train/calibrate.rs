@@ -113,22 +113,31 @@ impl Examples {
 
 /// `held_out` has the training pairs as scored by the member that held each out, and `valid` the validation pairs as
 /// scored by all. Either may be empty. The second fit starts from the first, and so stays near it where there are few.
-pub(super) fn calibrate(held_out: Examples, valid: Examples, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
+///
+/// A transformer has held out no training pair, so it has no part in `held_out`. For a model that has one, `by_one` has
+/// the validation pairs as scored by it and one member, and each line is moved on to fit validation pairs.
+pub(super) fn calibrate(held_out: Examples, valid: Examples, by_one: Option<Examples>, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
     let (overall, relations) = (Line::plain(reads), valid.0.len());
     let one = held_out.fit(vec![overall; relations], LEAST[1]);
+    let one = by_one.iter().fold(one, |one, by_one| by_one.fit(one, LEAST[1]));
     let rough = valid.fit(one.clone(), LEAST[0]);
     let focus = |relation: usize, example: &mut Example| {
         example.weight *= if sigmoid(rough[relation].at(example.opinions)) < FAINT.0 { FAINT.1 } else { 1.0 };
     };
     let mean = valid.clone().map(focus).fit(one.clone(), LEAST[0]);
+    let reread = by_one.filter(|_| valid.facts() >= FEWEST_FACTS).map(|_| valid.clone());
     let all =
         Examples(held_out.0.into_iter().zip(valid.0).map(|(held_out, valid)| [held_out, valid].concat()).collect());
     let (facts, [auc, _], chance) = (all.facts(), all.measure(|_, opinions| overall.at(opinions)), all.chance());
     // Within a tenth of the way from chance to perfect, and a fifth of chance itself, luck could account for the gain.
     let is_chance = auc < chance + (0.1 * (1.0 - chance)).min(0.2 * chance + 2.0 / facts as f64);
     let caveat = if facts < FEWEST_FACTS { Some(Caveat::FewFacts(facts)) } else { is_chance.then_some(Caveat::Chance) };
-    let all = all.map(|_, example| example.opinions[0] = 0.0);
-    let text = all.fit(vec![Line { reading: 1.0, ..overall }; relations], LEAST[0]);
+    let of_text = |examples: Examples, start: Vec<Line>| {
+        let examples = examples.map(|_, example| example.opinions[0] = 0.0);
+        (examples.fit(start, LEAST[0]), examples)
+    };
+    let first = of_text(all, vec![Line { reading: 1.0, ..overall }; relations]);
+    let (text, all) = reread.into_iter().fold(first, |(lines, _), reread| of_text(reread, lines));
     // For calibrated scores, the cut that gives the best F1 lies at half of that F1.
     let stated_at = log_odds(all.measure(|relation, opinions| text[relation].at(opinions))[1] / 2.0);
     let relations = (0..relations).map(|relation| [one[relation], mean[relation], text[relation]]).collect();
@@ -204,7 +213,7 @@ mod tests {
     fn each_form_is_brought_to_its_own_hit_rate() {
         let held_out = examples(&[(0.99, 0.0, 8), (0.5, 0.0, 3), (0.5, 2.0, 6)]);
         let (calibration, caveat) =
-            calibrate(held_out, examples(&[(0.99, 0.0, 9), (0.5, 0.0, 2), (0.5, 2.0, 7)]), true);
+            calibrate(held_out, examples(&[(0.99, 0.0, 9), (0.5, 0.0, 2), (0.5, 2.0, 7)]), None, true);
         let score = |form, probability, reading| calibration.as_ref().unwrap().score(form, 0, probability, reading);
         for (form, rates) in [(Form::HeldOut, [0.8, 0.3, 0.6]), (Form::Mean, [0.9, 0.2, 0.7])] {
             let got = [score(form, 0.99, 0.0), score(form, 0.5, 0.0), score(form, 0.5, 2.0)];
@@ -215,7 +224,7 @@ mod tests {
 
     #[test]
     fn the_map_rises_even_when_the_examples_fall() {
-        let (calibration, caveat) = calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), false);
+        let (calibration, caveat) = calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), None, false);
         let mapped = [1e-9, 0.1, 0.5, 0.9, 1.0 - 1e-9]
             .map(|score| calibration.as_ref().unwrap().score(Form::Mean, 0, score, 0.0));
         assert!(mapped.is_sorted_by(|a, b| a < b), "{mapped:?}");

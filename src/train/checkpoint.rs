@@ -79,11 +79,11 @@ impl<M: Module> State<M> {
 
     /// Returns whether every weight is a number and, if so, writes a checkpoint where there is a folder.
     /// The loss alone would miss the last step's update, and a NaN that a maximum hides.
-    pub fn save(&mut self, folder: Option<&Path>, fingerprint: &Fingerprint) -> Result<bool> {
+    pub fn save(&mut self, manifest: Manifest, folder: Option<&Path>, fingerprint: &Fingerprint) -> Result<bool> {
         let weights = Weights::of("model", &self.model);
         let sound = weights.are_finite();
         let Some(folder) = folder.filter(|_| sound) else { return Ok(sound) };
-        let put = |role, weights: &Weights| Manifest::Checkpoint.put(folder, role, weights.blob());
+        let put = |role, weights: &Weights| manifest.put(folder, role, weights.blob());
         let mut moments = Weights::default();
         for (name, [mean, square]) in &self.memory.moments {
             moments.insert(format!("mean{name}"), mean.clone());
@@ -100,7 +100,7 @@ impl<M: Module> State<M> {
         let finished = self.finished.iter_mut().map(file).collect::<Result<_>>()?;
         let dense = self.memory.dense.as_ref().map(|optimizer| {
             let bytes = Array::from(optimizer.into_bytes().map_err(|cause| Error::store(folder, cause))?.to_vec());
-            Manifest::Checkpoint.put(folder, "optimizer", Blob::default().with_columns("state", &bytes))
+            manifest.put(folder, "optimizer", Blob::default().with_columns("state", &bytes))
         });
         let content = Content {
             dense: dense.transpose()?,
@@ -118,21 +118,37 @@ impl<M: Module> State<M> {
             .chain(&content.dense)
             .chain([&content.model, &content.moments])
             .collect();
-        Manifest::Checkpoint.commit(folder, &content, &files).map(|()| true)
+        manifest.commit(folder, &content, &files).map(|()| true)
+    }
+
+    /// The state in the curriculum's checkpoint if it has one, which must bear `fingerprint`, and else a fresh one.
+    pub fn resumed(
+        manifest: Manifest,
+        curriculum: &Curriculum,
+        fingerprint: &Fingerprint,
+        mut fresh: impl FnMut() -> Result<M>,
+        device: &Device,
+    ) -> Result<Self> {
+        let Some(folder) = curriculum.checkpoints.as_deref().filter(|folder| manifest.exists(folder)) else {
+            return Ok(Self::new(Vec::new(), fresh()?, curriculum));
+        };
+        manifest.require_same(folder, fingerprint)?;
+        Self::load(manifest, folder, curriculum, fresh, device)
     }
 
     /// Reads a checkpoint into models that `fresh` builds.
-    pub fn load(
+    fn load(
+        manifest: Manifest,
         folder: &Path,
         curriculum: &Curriculum,
         mut fresh: impl FnMut() -> Result<M>,
         device: &Device,
     ) -> Result<Self> {
-        let (content, format): (Content, _) = Manifest::Checkpoint.read(folder)?;
+        let (content, format): (Content, _) = manifest.read(folder)?;
         if content.finished.len() >= curriculum.members || !content.position.lies_in(curriculum) {
-            return Err(Manifest::Checkpoint.damaged(folder, &"it stands outside the curriculum"));
+            return Err(manifest.damaged(folder, &"it stands outside the curriculum"));
         }
-        let read = |file: &str| Weights::read(&Manifest::Checkpoint.open(folder, file)?, format);
+        let read = |file: &str| Weights::read(&manifest.open(folder, file)?, format);
         let mut model = |file: &str| {
             read(file)?
                 .fill("model", fresh()?, &mut Shared::default())
@@ -149,7 +165,7 @@ impl<M: Module> State<M> {
         };
         let misfit = || Error::store(&folder.join(&content.moments), "holds moments that do not fit the weights");
         let dense = Memory::new(curriculum).dense.zip(content.dense).map(|(optimizer, file)| {
-            let bytes: Array<u8> = Manifest::Checkpoint.open(folder, &file)?.columns("state")?;
+            let bytes: Array<u8> = manifest.open(folder, &file)?.columns("state")?;
             optimizer
                 .from_bytes(Bytes::from_bytes_vec(bytes.to_vec()))
                 .map_err(|cause| Error::store(&folder.join(file), cause))

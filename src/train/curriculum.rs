@@ -7,7 +7,7 @@ use burn::optim::ModuleOptimizer;
 use serde::Serialize;
 
 use super::optimizer::Labelled;
-use super::{Optimizer, Rates};
+use super::{FineTuning, Optimizer, Rates};
 use crate::data::{PathKind, Seed, builders, limits};
 use crate::{Error, Result};
 
@@ -67,6 +67,9 @@ pub struct Curriculum {
     pub members: usize,
     /// Whether scores are calibrated on the validation pairs. Default: false.
     pub calibrate: bool,
+    /// A pretrained encoder to fine-tune as a second reader, for a model that [reads](crate::bag::Needs::reads). Default: none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fine_tuning: Option<FineTuning>,
     /// The source of all randomness: weights, paths, order and dropout.
     pub seed: Seed,
     /// A folder in which a checkpoint is kept after every epoch. If it holds one, training continues from it.
@@ -91,6 +94,7 @@ impl Curriculum {
             patience: Some(3),
             members: 1,
             calibrate: false,
+            fine_tuning: None,
             seed: Seed(0),
             checkpoints: None,
             warmup: 0,
@@ -137,6 +141,7 @@ impl Curriculum {
         with_patience: patience: Option<usize>,
         with_members: members: usize,
         with_calibrate: calibrate: bool,
+        with_fine_tuning: fine_tuning: Option<FineTuning>,
         with_seed: seed: Seed,
         with_checkpoints: checkpoints: Option<PathBuf>,
     }
@@ -183,6 +188,7 @@ impl Curriculum {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        self.fine_tuning.iter().try_for_each(FineTuning::check)?;
         Error::unless_within("the batch size", self.batch, 1..=1 << 16)?;
         Error::unless_within("the weight decay", self.weight_decay, 0.0..=100.0)?;
         Error::unless_within("the largest norm of the gradients", self.clip.unwrap_or(1.0), 1e-9..=1e9)?;

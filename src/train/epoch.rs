@@ -7,30 +7,40 @@ use burn::prelude::*;
 use rayon::prelude::*;
 
 use super::checkpoint::State;
-use super::resident::Resident;
-use super::{Curriculum, Epoch, Event, Loader, Observer, Rates, Stage};
-use crate::bag::{Batch, Batcher};
-use crate::data::Seed;
-use crate::model::{Architecture, Pass, RelationModel};
+use super::course::Course;
+use super::{Curriculum, Epoch, Event, Observer, Rates, Stage};
+use crate::model::Pass;
 use crate::ops::floats;
+use crate::store::{Fingerprint, Manifest};
 use crate::{Error, Result};
 
 /// Steps between readings of the loss, each of which makes a GPU wait.
 const STEPS_PER_READING: usize = 64;
 
-pub(super) struct Run<'a, A> {
+pub(super) struct Run<'a, C> {
     pub curriculum: &'a Curriculum,
-    pub loader: &'a Loader<A>,
-    pub batcher: &'a Batcher<'a>,
-    pub resident: Option<&'a Resident>,
+    pub course: &'a C,
+    /// The set of files that checkpoints go to, and what they are stamped with.
+    pub manifest: Manifest,
+    pub fingerprint: &'a Fingerprint,
     /// The steps whose batches are made at once, while earlier ones are taken. A GPU outruns one thread.
     pub ahead: usize,
     pub observer: &'a mut dyn Observer,
 }
 
-impl<'a, A: Architecture> Run<'a, A> {
+impl<'a, C: Course> Run<'a, C> {
+    /// Runs the epochs that the member in `state` has left.
+    pub fn finish(&mut self, mut state: State<C::Model>) -> Result<State<C::Model>> {
+        let mut schedule = self.curriculum.schedule.clone().map(|labelled| labelled.1);
+        schedule.iter_mut().for_each(|schedule| (0..state.position.steps).for_each(|_| _ = schedule.step()));
+        while let Some(stage) = self.next_stage(&mut state) {
+            state = self.epoch(state, stage, &mut schedule)?;
+        }
+        Ok(state)
+    }
+
     /// The stage of the member's next epoch; `None` when it has finished.
-    pub fn next_stage(&self, state: &mut State<A::Model>) -> Option<&'a Stage> {
+    fn next_stage(&self, state: &mut State<C::Model>) -> Option<&'a Stage> {
         let position = &mut state.position;
         let waited = position.best.map_or(0, |(_, epoch)| position.epoch - epoch);
         if self.curriculum.patience.is_some_and(|patience| waited >= patience.max(1)) {
@@ -43,33 +53,32 @@ impl<'a, A: Architecture> Run<'a, A> {
         Some(&self.curriculum.stages[position.stage])
     }
 
-    pub fn epoch(
+    fn epoch(
         &mut self,
-        mut state: State<A::Model>,
+        mut state: State<C::Model>,
         stage: &Stage,
         schedule: &mut Option<DynLrScheduler>,
-    ) -> Result<State<A::Model>> {
+    ) -> Result<State<C::Model>> {
         let (started, curriculum) = (Instant::now(), self.curriculum);
         let (member, epoch, is_last) =
             (state.finished.len(), state.position.epoch, state.position.stage + 1 == curriculum.stages.len());
         let seed = curriculum.seed.named("epochs").at(member as u64).at(state.position.stage as u64).at(epoch as u64);
-        let examples = self.loader.examples(member, seed);
+        let examples = self.course.examples(member, seed);
         let size = curriculum.batch.min(16.max(examples.len() / curriculum.min_steps.max(1)));
         let steps = examples.len().div_ceil(size) * stage.rounds.len();
         let diverged = || Error::Diverged { stage: stage.name.clone(), epoch: epoch + 1 };
-        let Self { loader, batcher, resident, ahead, .. } = *self;
-        let make = |first: usize| -> Vec<Vec<Batch>> {
-            let batches = |step: usize| {
+        let Self { course, ahead, .. } = *self;
+        let make = |first: usize| -> Vec<(usize, C::Batch)> {
+            let batch = |step: usize| {
                 let examples = examples.chunks(size).nth(step / stage.rounds.len()).unwrap_or_default();
-                let mut kinds = stage.rounds[step % stage.rounds.len()].clone();
-                kinds.retain(|kind| batcher.retriever.needs.kinds.contains(kind));
-                loader.parts(batcher, resident, examples, &kinds, stage.ranked, seed.named("facts").at(step as u64))
+                let seed = seed.named("facts").at(step as u64);
+                (examples.len(), course.batch(examples, stage, step % stage.rounds.len(), seed))
             };
-            (first..steps.min(first + ahead)).into_par_iter().map(batches).collect()
+            (first..steps.min(first + ahead)).into_par_iter().map(batch).collect()
         };
 
         let (mut next, mut losses) = (make(state.position.step), Vec::new());
-        let mut take_step = |mut state: State<A::Model>, batches: &Vec<Batch>| {
+        let mut take_step = |mut state: State<C::Model>, (bags, batch): &(usize, C::Batch)| {
             let done = state.position.step;
             let stop = Event::Step { member: member + 1, stage: &stage.name, epoch: epoch + 1, done, steps }
                 .tell(self.observer);
@@ -83,7 +92,12 @@ impl<'a, A: Architecture> Run<'a, A> {
                 * schedule.as_mut().map_or(1.0, |schedule| schedule.step() as f32);
             let rates = curriculum.rates_of(stage);
             let rates = Rates { dense: rates.dense * scale, tables: rates.tables * scale, ..rates };
-            state = step(state, batches, curriculum, rates, seed.named("steps").at(done as u64), &mut losses);
+            let (pass, position) = (Pass::sparse(seed.named("steps").at(done as u64)), &mut state.position);
+            let loss = course.loss(&state.model, batch, &pass, rates);
+            (position.step, position.steps) = (position.step + 1, position.steps + 1);
+            (position.bags, position.paths) = (position.bags + bags, position.paths + C::paths(batch));
+            state.model = state.memory.update(state.model, &loss, pass, curriculum, rates, position.steps);
+            losses.push(loss.without_autodiff());
             let is_due = losses.len() == STEPS_PER_READING || done + 1 == steps;
             if is_due && !read_losses(&mut losses, &mut state.position.loss) { Err(diverged()) } else { Ok(state) }
         };
@@ -98,7 +112,7 @@ impl<'a, A: Architecture> Run<'a, A> {
         let totals = state.position.clone();
         let position = &mut state.position;
         (position.epoch, position.step, position.loss, position.bags, position.paths) = (epoch + 1, 0, 0.0, 0, 0);
-        let valid_auc = is_last.then(|| loader.validation_auc(&state.model)).flatten();
+        let valid_auc = is_last.then(|| course.validation_auc(&state.model)).flatten();
         if let Some(auc) = valid_auc {
             if auc.is_nan() {
                 return Err(diverged());
@@ -125,37 +139,9 @@ impl<'a, A: Architecture> Run<'a, A> {
     }
 
     /// Returns whether the weights were fit to keep.
-    fn checkpoint(&self, state: &mut State<A::Model>) -> Result<bool> {
-        state.save(self.curriculum.checkpoints.as_deref(), &self.loader.description.fingerprint)
+    fn checkpoint(&self, state: &mut State<C::Model>) -> Result<bool> {
+        state.save(self.manifest, self.curriculum.checkpoints.as_deref(), self.fingerprint)
     }
-}
-
-fn step<M: RelationModel>(
-    mut state: State<M>,
-    parts: &[Batch],
-    curriculum: &Curriculum,
-    rates: Rates,
-    seed: Seed,
-    losses: &mut Vec<Tensor<1>>,
-) -> State<M> {
-    let (model, position, pass) = (&state.model, &mut state.position, Pass::sparse(seed));
-    let bags: usize = parts.iter().map(Batch::len).sum();
-    let loss_of = |batch: &Batch| {
-        let mut loss = model.loss(batch, model.logits(batch, &pass));
-        let facts = Some(&batch.facts).filter(|facts| !facts.heads.is_empty());
-        if let Some(kg_loss) = facts.and_then(|facts| model.kg_loss(facts, &pass)) {
-            loss = loss + kg_loss * rates.kg_weight;
-        }
-        loss = model.reading_loss(batch, &pass).into_iter().fold(loss, |loss, reading| loss + reading);
-        if parts.len() > 1 { loss * (batch.len() as f32 / bags as f32) } else { loss }
-    };
-    let loss = parts.iter().map(loss_of).reduce(|total, loss| total + loss).expect("a batch has a part");
-    (position.step, position.steps) = (position.step + 1, position.steps + 1);
-    position.bags += bags;
-    position.paths += parts.iter().map(|batch| batch.paths.items.len()).sum::<usize>();
-    state.model = state.memory.update(state.model, &loss, pass, curriculum, rates, position.steps);
-    losses.push(loss.without_autodiff());
-    state
 }
 
 /// Adds `losses` to `total`, and returns whether that is still a number.

@@ -14,7 +14,7 @@ const DROP_FEATURE: f64 = 0.6;
 /// The chance that all of the mentions' spelling is left out, so that the other words must carry the sentence.
 const DROP_SPELLING: f64 = 0.6;
 /// The chance that a related pair also gives its coordinated sentence, as an example of no relation.
-const COORDINATED: f64 = 0.6;
+pub(super) const COORDINATED: f64 = 0.6;
 
 /// The altered sentences of the training bags.
 #[derive(Default)]
@@ -27,25 +27,45 @@ pub(super) struct Contrasts {
     exchanged: Ragged<[u32; 4]>,
 }
 
-fn chance(seed: Seed) -> f64 {
+/// A number from 0 to 1.
+pub(super) fn chance(seed: Seed) -> f64 {
     (seed.0 >> 11) as f64 / (1u64 << 53) as f64
+}
+
+/// Alters the sentences of related pairs.
+pub(super) struct Alterer<'a>(Exchanges<'a>);
+
+/// A sentence's place, the relations that it speaks less and more for with a word exchanged, and what it then is.
+type Exchange<'s> = (usize, [u32; 2], Outline<'s>);
+
+impl<'a> Alterer<'a> {
+    pub fn new(bags: &'a Bags, relations: &[String]) -> Self {
+        let names = Vec::from_iter(relations.iter().map(|relation| bags.graphs[0].readable(relation)));
+        Self(Exchanges::new(&names, &bags.graphs))
+    }
+
+    /// For the `outlines` of a pair with these `labels`: one of them coordinated, and every exchange.
+    pub fn of<'s>(&self, outlines: &[Outline<'s>], labels: &[u32], mut seed: Seed) -> (Option<Outline<'s>>, Vec<Exchange<'s>>) {
+        let outlines = if labels.is_empty() { &[] } else { outlines };
+        let coordinated = outlines.get(seed.below(outlines.len())).map(|outline| outline.coordinated(seed));
+        let exchanged = outlines.iter().enumerate().flat_map(|(at, outline)| {
+            let all = self.0.of(outline, labels, seed.at(at as u64)).into_iter();
+            all.map(move |(relations, altered)| (at, relations, altered))
+        });
+        (coordinated, exchanged.collect())
+    }
 }
 
 impl Contrasts {
     pub fn new(bags: &Bags, labels: &Ragged<u32>, relations: &[String], seed: Seed) -> Self {
-        let names = Vec::from_iter(relations.iter().map(|relation| bags.graphs[0].readable(relation)));
-        let exchanges = Exchanges::new(&names, &bags.graphs);
+        let alterer = Alterer::new(bags, relations);
         let alter = |index: usize| {
-            let (bag, mut seed) = (bags.get(index), seed.at(index as u64));
+            let bag = bags.get(index);
             let sentences = bag.sentences.iter().take(if labels[index].is_empty() { 0 } else { ALTERED });
             let outlines = Vec::from_iter(sentences.filter_map(|&hop| bag.sentence(hop)).map(Outline::new));
-            let coordinated =
-                outlines.get(seed.below(outlines.len())).map(|outline| wording(&outline.coordinated(seed)));
-            let exchanged = (0..).zip(&outlines).flat_map(|(at, outline)| {
-                let all = exchanges.of(outline, &labels[index], seed.at(at.into())).into_iter();
-                all.map(move |(relations, altered)| (at, relations, wording(&altered)))
-            });
-            (coordinated, Vec::from_iter(exchanged))
+            let (coordinated, exchanged) = alterer.of(&outlines, &labels[index], seed.at(index as u64));
+            let exchanged = exchanged.iter().map(|(at, relations, altered)| (*at as u32, *relations, wording(altered)));
+            (coordinated.as_ref().map(wording), Vec::from_iter(exchanged))
         };
         let mut all = Self::default();
         for (coordinated, exchanged) in (0..bags.len()).into_par_iter().map(alter).collect::<Vec<_>>() {
@@ -67,13 +87,11 @@ impl Contrasts {
             let (start, drawn) = (rows.len(), seed.sample(sentences.len(), SENTENCES));
             rows.extend(drawn.into_iter().map(|at| sentences[at]));
             if rows.len() > start {
-                lessons.sizes.push(rows.len() - start);
-                lessons.labels.push(labels.iter().copied());
+                lessons.push(rows.len() - start, labels);
             }
             for &row in self.coordinated[index].iter().filter(|_| chance(seed.at(index as u64)) < COORDINATED) {
                 rows.push(&self.wording[row as usize]);
-                lessons.sizes.push(1);
-                lessons.labels.push([]);
+                lessons.push(1, &[]);
             }
         }
         lessons.twins.extend(0..rows.len() as u32);

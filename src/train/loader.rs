@@ -10,15 +10,17 @@ use rayon::prelude::*;
 use super::calibrate::{Examples, calibrate};
 use super::lessons::Contrasts;
 use super::resident::Resident;
+use super::tutor::Tutor;
 use super::uncurated::training_bags;
+use super::{Event, FineTuning, Observer};
 use crate::bag::{Bags, Batch, Batcher, Dataset, Retriever, Rows, Vocabulary, fact_key, pair_key};
 use crate::data::{Array, Pair, PathKind, Ragged, Seed};
-use crate::extractor::{Description, Line, Seen, Settings, Trained, log_odds};
+use crate::extractor::{Description, FineTuned, Line, Seen, Settings, Trained, log_odds};
 use crate::graph::Graph;
 use crate::infer::{Gold, Opinions, opinions};
 use crate::metrics::Ranking;
 use crate::model::{Architecture, Blueprint};
-use crate::{Extractor, Result};
+use crate::{Error, Extractor, Result};
 
 /// The pairs whose bags are held at a time in calibration.
 const BLOCK: usize = 1 << 13;
@@ -29,6 +31,13 @@ pub(super) struct Example {
     pub bag: usize,
     /// `None` for all of them.
     label: Option<u32>,
+}
+
+impl Example {
+    /// A bag with all of its labels.
+    pub fn whole(bag: usize) -> Self {
+        Self { bag, label: None }
+    }
 }
 
 /// A dataset's pairs as labelled batches, for a training loop of your own. `docs/modules.md` has an example.
@@ -151,7 +160,11 @@ impl<A: Architecture> Loader<A> {
     /// The AUC of `model` on the validation pairs as a percentage, if any of them has a relation.
     /// It is not a number if a score is not.
     pub fn validation_auc(&self, model: &A::Model) -> Option<f64> {
-        let Opinions { probabilities: mut scores, text, .. } = self.of_validation(&[model.valid()])?;
+        self.auc(|| self.opinions(&self.valid, &[model.valid()], |_| None))
+    }
+
+    fn auc(&self, of_validation: impl FnOnce() -> Opinions) -> Option<f64> {
+        let Opinions { probabilities: mut scores, text, .. } = (!self.gold.right.is_empty()).then(of_validation)?;
         scores.iter_mut().zip(text).for_each(|(score, text)| *score = Line::plain(true).at([log_odds(*score), text]));
         let auc = || 100.0 * Ranking::new(&scores, &self.gold.right, 0).auc();
         Some(if scores.iter().all(|score| score.is_finite()) { auc() } else { f64::NAN })
@@ -159,24 +172,40 @@ impl<A: Architecture> Loader<A> {
 
     /// Joins a trained `model` with the dataset's graph, so that it can be saved, evaluated and explained.
     pub fn into_extractor(self, model: A::Model) -> Extractor<A> {
-        self.join(vec![model.valid()])
+        self.join(vec![model.valid()], None)
     }
 
-    fn join(self, members: Vec<A::Model>) -> Extractor<A> {
+    fn join(self, members: Vec<A::Model>, transformer: Option<Arc<FineTuned>>) -> Extractor<A> {
         let Self { description, seen, rows: Rows { vocabulary, .. }, graph, retriever, .. } = self;
-        Extractor::new(Trained { description, vocabulary, seen, members }, graph, None, retriever.room)
+        Extractor::new(Trained { description, vocabulary, seen, members, transformer }, graph, None, retriever.room)
     }
 
     /// Checks the trained `members` on every pair that some held out, calibrates them if asked to, and joins them.
     pub(super) fn finish(
         mut self,
         members: Vec<A::Model>,
+        transformer: Option<Arc<FineTuned>>,
         dataset: &Dataset,
         calibrates: bool,
+        observer: &mut dyn Observer,
     ) -> Result<Extractor<A>> {
-        let [mut held_out, mut valid] = [(); 2].map(|()| Examples::new(dataset.relations.len()));
-        if !self.valid.is_empty() {
-            valid.add(&self.opinions(&self.valid, &members, |_| None), &self.gold, 1.0);
+        let (mut held_out, priors) = (Examples::new(dataset.relations.len()), self.blueprint().priors());
+        let of_valid = |judge: &dyn Fn(usize) -> Option<usize>| {
+            let opinions = self.opinions(&self.valid, &members, judge);
+            opinions.with_transformer(transformer.as_deref(), &self.valid, &priors, self.retriever.room)
+        };
+        let examples = |opinions: &Opinions| {
+            let mut examples = Examples::new(dataset.relations.len());
+            examples.add(opinions, &self.gold, 1.0);
+            examples
+        };
+        let by_all = of_valid(&|_| None);
+        let (valid, by_one) =
+            (examples(&by_all), transformer.as_ref().map(|_| examples(&of_valid(&|at| Some(at % members.len())))));
+        if let Some(with) = transformer.as_ref().and_then(|_| self.auc(|| by_all))
+            && let Some(without) = self.auc(|| self.opinions(&self.valid, &members, |_| None))
+        {
+            Event::Note(&format!("validation AUC {with:.1} with the transformer, and {without:.1} without")).tell(observer)?;
         }
         // The bags are gathered again, since these pairs will be scored with none of their documents' facts hidden.
         for pairs in dataset.train.chunks(BLOCK).filter(|_| members.len() > 1) {
@@ -184,17 +213,23 @@ impl<A: Architecture> Loader<A> {
             let opinions = self.opinions(&self.retriever.bags(pairs, None, dataset.stored)?, &members, judge);
             held_out.add(&opinions, &Gold::new(pairs, &dataset.relations), dataset.unrelated_weight);
         }
-        let (calibration, caveat) = calibrate(held_out, valid, self.retriever.needs.reads);
+        let (calibration, caveat) = calibrate(held_out, valid, by_one, self.retriever.needs.reads);
         (self.description.calibration, self.description.caveat) = (calibration.filter(|_| calibrates), caveat);
-        Ok(self.join(members))
+        Ok(self.join(members, transformer))
     }
 
     fn opinions(&self, bags: &Bags, members: &[A::Model], judge: impl Fn(usize) -> Option<usize>) -> Opinions {
         opinions(&Batcher::new(bags, &self.retriever, &self.rows), members, self.blueprint(), judge)
     }
 
-    fn of_validation(&self, members: &[A::Model]) -> Option<Opinions> {
-        (!self.gold.right.is_empty()).then(|| self.opinions(&self.valid, members, |_| None))
+    /// The course of a transformer on the training pairs.
+    pub(super) fn tutor<'a>(&'a self, settings: &'a FineTuning) -> Result<Tutor<'a>> {
+        let relations = &self.description.settings.relations;
+        match Tutor::new(settings, &self.train, &self.labels, relations, self.retriever.room) {
+            _ if !self.retriever.needs.reads => Err(Error::Config("only a model that reads can have an `encoder`".into())),
+            tutor if tutor.pairs() == 0 => Err(Error::Data("no training pair has a sentence for the `encoder`".into())),
+            tutor => Ok(tutor),
+        }
     }
 
     pub(super) fn batcher(&self) -> Batcher<'_> {
@@ -210,7 +245,7 @@ impl<A: Architecture> Loader<A> {
                 labels @ [_, _, ..] if one_each => {
                     examples.extend(labels.iter().map(|&label| Example { bag, label: Some(label) }))
                 }
-                _ => examples.push(Example { bag, label: None }),
+                _ => examples.push(Example::whole(bag)),
             }
         }
         examples.shuffle(&mut seed.rng());

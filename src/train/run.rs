@@ -1,15 +1,19 @@
 //! A whole run: each member in turn, from its first weights or from a checkpoint.
 
+use std::sync::Arc;
+
 use burn::module::{Param, ParamId};
 use burn::prelude::*;
 
 use super::checkpoint::State;
+use super::course::Members;
 use super::epoch::Run;
 use super::resident::Resident;
 use super::{Curriculum, Event, Loader, Observer, fingerprint};
 use crate::bag::Dataset;
 use crate::data::Seed;
-use crate::model::Architecture;
+use crate::extractor::FineTuned;
+use crate::model::{Architecture, TransformerReader};
 use crate::store::{Manifest, Shared, VisitParameter, map_parameters};
 use crate::{AdapterKind, Error, Extractor, Result};
 
@@ -66,11 +70,14 @@ fn train<A: Architecture>(
     Event::Note(&loader.summary()).tell(observer)?;
 
     let (plain, tracked) = (device.clone().without_autodiff(), device.clone().autodiff());
-    let mut ready = Ready {
-        curriculum,
-        frozen: start.is_none().then(Shared::default),
-        found: vec![false; curriculum.groups.len()],
-    };
+    let tutor = curriculum.fine_tuning.as_ref().map(|settings| loader.tutor(settings)).transpose()?;
+    let pupil = tutor.as_ref().zip(curriculum.fine_tuning.as_ref()).map(|(tutor, settings)| {
+        let (own, encoder) = (tutor.curriculum(curriculum), settings.encoder.transformer(&tracked)?);
+        let reader = Ready::new(&own, false).apply(TransformerReader::new(encoder, loader.blueprint(), own.seed, &tracked))?;
+        Event::Note(&tutor.estimate(&reader, &own)).tell(observer)?;
+        Ok((tutor, own, reader, settings.encoder.tokenizer()))
+    });
+    let (pupil, mut ready) = (pupil.transpose()?, Ready::new(curriculum, start.is_none()));
     let mut fresh = |member: usize| {
         let model = architecture.init(loader.blueprint(), seed.named("weights").at(member as u64), &tracked)?;
         let mut model = crate::device::require_room(model, device)?;
@@ -78,35 +85,34 @@ fn train<A: Architecture>(
             let filled = start.fill(&format!("member{member}"), model, &mut Shared::default());
             model = filled.map_err(|cause| Error::Config(format!("the earlier model {cause}")))?;
         }
-        let model = map_parameters(model, "", &mut ready);
-        match ready.found.iter().position(|found| !found) {
-            Some(at) => Err(Error::Config(format!("the group {:?} has no parameter", curriculum.groups[at].0))),
-            None => Ok(model),
-        }
+        ready.apply(model)
     };
-    let mut state = match resumed {
-        Some(folder) => State::load(folder, curriculum, || fresh(0), &plain)?,
-        None => State::new(Vec::new(), fresh(0)?, curriculum),
-    };
+    let (manifest, fingerprint) = (Manifest::Checkpoint, &loader.description.fingerprint);
+    let mut state = State::resumed(manifest, curriculum, fingerprint, || fresh(0), &plain)?;
     let (batcher, on_gpu) = (loader.batcher(), AdapterKind::of(device).is_some());
     let resident = on_gpu.then(|| Resident::new(&batcher, &plain)).flatten();
     let ahead = if on_gpu { rayon::current_num_threads().min(MOST_AHEAD) } else { 1 };
-    let mut run = Run { curriculum, loader: &loader, batcher: &batcher, resident: resident.as_ref(), ahead, observer };
+    let course = &Members { loader: &loader, batcher: &batcher, resident: resident.as_ref() };
     let members = loop {
-        let mut schedule = curriculum.schedule.clone().map(|labelled| labelled.1);
-        schedule.iter_mut().for_each(|schedule| (0..state.position.steps).for_each(|_| _ = schedule.step()));
-        while let Some(stage) = run.next_stage(&mut state) {
-            state = run.epoch(state, stage, &mut schedule)?;
-        }
-        let mut members = state.finished;
-        members.push(state.best.unwrap_or_else(|| state.model.valid().into()));
+        let State { finished: mut members, model, best, .. } =
+            Run { curriculum, course, manifest, fingerprint, ahead, observer }.finish(state)?;
+        members.push(best.unwrap_or_else(|| model.valid().into()));
         if members.len() == curriculum.members {
             break Vec::from_iter(members.into_iter().map(|member| member.model));
         }
         let model = fresh(members.len())?;
         state = State::new(members, model, curriculum);
     };
-    let extractor = loader.finish(members, dataset, curriculum.calibrate)?;
+    let tuned = pupil.map(|(course, own, reader, tokenizer)| {
+        let (manifest, curriculum, mut reader) = (Manifest::Tuning, &own, Some(reader));
+        // A clone would keep the weights from being updated in place.
+        let fresh = || reader.take().ok_or_else(|| Error::Config("a transformer has one member".into()));
+        let state = State::resumed(manifest, curriculum, fingerprint, fresh, &plain)?;
+        let state = Run { curriculum, course, manifest, fingerprint, ahead, observer }.finish(state)?;
+        Ok(Arc::new(FineTuned::new(state.model.valid(), tokenizer.clone())))
+    });
+    let tuned = tuned.transpose()?.or_else(|| earlier?.transformer.clone());
+    let extractor = loader.finish(members, tuned, dataset, curriculum.calibrate, observer)?;
     extractor.caveat().map(|caveat| Event::Note(&caveat.to_string()).tell(observer)).transpose()?;
     Ok(extractor)
 }
@@ -119,6 +125,20 @@ struct Ready<'a> {
     frozen: Option<Shared>,
     /// Whether each of the curriculum's groups has a parameter.
     found: Vec<bool>,
+}
+
+impl<'a> Ready<'a> {
+    fn new(curriculum: &'a Curriculum, shares: bool) -> Self {
+        Self { curriculum, frozen: shares.then(Shared::default), found: vec![false; curriculum.groups.len()] }
+    }
+
+    fn apply<M: Module>(&mut self, model: M) -> Result<M> {
+        let model = map_parameters(model, "", self);
+        match self.found.iter().position(|found| !found) {
+            Some(at) => Err(Error::Config(format!("the group {:?} has no parameter", self.curriculum.groups[at].0))),
+            None => Ok(model),
+        }
+    }
 }
 
 impl VisitParameter for Ready<'_> {

@@ -6,8 +6,11 @@ mod cli;
 #[cfg(feature = "cli")]
 mod curation_cli;
 mod discovery;
+#[cfg(feature = "cli")]
+mod encoder_cli;
 mod equations;
 mod evidence;
+mod fine_tuning;
 mod fixtures;
 mod forgery;
 mod graph;
@@ -16,6 +19,7 @@ mod metrics;
 mod naive;
 mod optimizers;
 mod outside;
+mod pretrained;
 mod reading;
 #[cfg(feature = "cli")]
 mod reading_cli;

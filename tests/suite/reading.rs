@@ -19,7 +19,7 @@ const RAISES: [&str; 2] = ["A raised the level of B .", "in mice , A raises B st
 const LOWERS: [&str; 2] = ["A lowered the level of B .", "in mice , A lowers B strongly ."];
 const NEITHER: [&str; 3] = ["A was shelved beside B .", "we paid for A , then for B .", "the list has A before B ."];
 
-fn pair(index: usize) -> Pair {
+pub fn pair(index: usize) -> Pair {
     Pair::new(format!("Drug{index:04}"), format!("Gene{index:04}"))
 }
 
@@ -31,7 +31,7 @@ fn said(form: &str, index: usize, source: &str) -> Sentence {
 }
 
 /// `count` pairs of a document each, of which one in `rarity` is raised and as many are lowered. The KG lacks a fifth of those.
-fn world(count: usize, rarity: usize) -> (Vec<Fact>, Vec<Sentence>) {
+pub fn world(count: usize, rarity: usize) -> (Vec<Fact>, Vec<Sentence>) {
     let (mut facts, mut sentences) = (Vec::new(), Vec::new());
     for index in 0..count {
         let (relation, forms) =

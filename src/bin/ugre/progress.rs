@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use ugre::pretrained::Download;
 use ugre::train::{Epoch, Event, Observer};
 
 use crate::output::{Output, note};
@@ -20,6 +21,25 @@ pub fn catch_interrupts() {
     };
     // Without a handler, Ctrl-C still leaves the last epoch's checkpoint.
     ctrlc::set_handler(stop).ok();
+}
+
+/// A bar that is cleared when it is dropped. `counts` is the template of what stands after it.
+fn bar(message: String, length: u64, counts: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{msg}} {{wide_bar}} {counts}, {{eta}} left"));
+    let bar = ProgressBar::new(length).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    bar.with_message(message).with_finish(ProgressFinish::AndClear)
+}
+
+/// Names each file that is downloaded, and shows a bar for it.
+pub fn download_bar() -> impl FnMut(Download) {
+    let mut shown = ProgressBar::hidden();
+    move |Download { file, done, total, .. }| {
+        if done == 0 {
+            shown = bar(file.into(), total.unwrap_or(0), "{bytes}/{total_bytes}");
+            shown.suspend(|| note(format_args!("downloading {file}")));
+        }
+        shown.set_position(done);
+    }
 }
 
 pub struct Progress<'a> {
@@ -55,15 +75,7 @@ impl Observer for Progress<'_> {
             Event::Note(text) => note(text),
             Event::Step { member, stage, epoch, done, steps, .. } => {
                 self.has_begun = true;
-                let style = || {
-                    ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
-                        .unwrap_or(ProgressStyle::default_bar())
-                };
-                let start = || {
-                    ProgressBar::new(steps as u64)
-                        .with_style(style())
-                        .with_message(format!("member {member}, stage {stage}, epoch {epoch}"))
-                };
+                let start = || bar(format!("member {member}, stage {stage}, epoch {epoch}"), steps as u64, "{pos}/{len}");
                 self.bar.get_or_insert_with(start).set_position(done as u64);
             }
             Event::Epoch(epoch) => {

@@ -7,11 +7,12 @@ use clap::{ArgGroup, Args};
 use ugre::burn::prelude::Device;
 use ugre::data::Seed;
 use ugre::pipeline::{Departure, Existing, Job, Preset, Recipe, Variant};
-use ugre::train::Optimizer;
+use ugre::pretrained::Pretrained;
+use ugre::train::{FineTuning, Optimizer};
 
 use crate::inputs::{InputArgs, one_of};
 use crate::output::{Failure, Output, note};
-use crate::progress::{Progress, catch_interrupts};
+use crate::progress::{Progress, catch_interrupts, download_bar};
 
 /// The model and its training.
 #[derive(Args)]
@@ -76,6 +77,33 @@ impl RecipeArgs {
     }
 }
 
+/// A pretrained transformer.
+#[derive(Args)]
+#[command(next_help_heading = "Transformer")]
+struct EncoderArgs {
+    /// Fine-tune this BERT or RoBERTa encoder as a second reader: a folder, or a Hugging Face name to download
+    #[arg(long, value_name = "NAME_OR_FOLDER")]
+    encoder: Option<PathBuf>,
+    /// Its epochs [default: 3, or more on a small dataset]
+    #[arg(long, value_name = "N", requires = "encoder")]
+    encoder_epochs: Option<usize>,
+    /// The most pairs in each of its epochs [default: 10000]
+    #[arg(long, value_name = "N", requires = "encoder")]
+    encoder_pairs: Option<usize>,
+    /// Its learning rate [default: by its size]
+    #[arg(long, value_name = "RATE", requires = "encoder")]
+    encoder_rate: Option<f32>,
+}
+
+impl EncoderArgs {
+    fn fine_tuning(self) -> ugre::Result<Option<FineTuning>> {
+        let Some(encoder) = self.encoder else { return Ok(None) };
+        let usual = FineTuning::new(Pretrained::fetch(encoder, &mut download_bar())?);
+        let (pairs, rate) = (self.encoder_pairs.unwrap_or(usual.pairs), self.encoder_rate.unwrap_or(usual.rate));
+        Ok(Some(usual.with_epochs(self.encoder_epochs).with_pairs(pairs).with_rate(rate)))
+    }
+}
+
 /// All that a model learns from.
 #[derive(Args)]
 #[command(about = None, long_about = None)]
@@ -127,6 +155,8 @@ pub struct Train {
     data: DataArgs,
     #[command(flatten)]
     recipe: RecipeArgs,
+    #[command(flatten)]
+    encoder: EncoderArgs,
 }
 
 impl Train {
@@ -136,12 +166,18 @@ impl Train {
             (_, true) => Existing::Overwrite,
             _ => Existing::Refuse,
         };
-        let job = self.data.job().with_recipe(self.recipe.recipe()).with_existing(existing);
+        let recipe = self.recipe.recipe().with_fine_tuning(self.encoder.fine_tuning()?);
+        let job = self.data.job().with_recipe(recipe).with_existing(existing);
         catch_interrupts();
         let mut progress = Progress::new(Some(out));
         let result = job.run(&self.out, device, &mut progress);
         match &result {
-            Ok(_) => note(format_args!("saved the model in {}", self.out.display())),
+            Ok(model) => {
+                if model.reads() && model.transformer().is_none() {
+                    note("for more accuracy at the cost of some minutes, add --encoder sentence-transformers/all-MiniLM-L6-v2");
+                }
+                note(format_args!("saved the model in {}", self.out.display()));
+            }
             Err(ugre::Error::Stopped) if !progress.has_begun => {
                 note("no step was taken; run the same command to start again")
             }

@@ -1,5 +1,7 @@
 //! Kernels for the operations on whole matrices: the dense layer, distances, cross-entropy, dropout and sparse sums.
 
+use std::borrow::Cow;
+
 use pulp::Simd;
 
 use super::product::Factor::{Plain, Transposed};
@@ -7,6 +9,7 @@ use super::product::product;
 use super::vector::{add_scaled, dot, for_rows, load, softmax, store, sum};
 use super::{Kernel, Matrix, Pass};
 use crate::data::{Feature, Ragged};
+use crate::ops::Activation;
 use crate::ops::cross_entropy::{CrossEntropy, LogLoss};
 use crate::ops::distances::{Distances, EPSILON};
 use crate::ops::dropout::Dropout;
@@ -42,10 +45,13 @@ impl Kernel<3> for Linear {
 
     #[inline(always)]
     fn backward<S: Simd>(&self, simd: S, pass: Pass<3, ()>, [d_input, d_weight, d_bias]: [&mut [f32]; 3]) {
-        let ([input, weight, _], mut inner) = (pass.inputs, pass.gradient.values.to_vec());
-        for at in (0..inner.len()).step_by(S::F32_LANES) {
-            let (gradient, output) = (load(simd, &inner, at as isize), load(simd, pass.output.values, at as isize));
-            store(simd, &mut inner, at, self.activation.backward(simd, gradient, output));
+        let ([input, weight, _], mut inner) = (pass.inputs, Cow::Borrowed(pass.gradient.values));
+        if self.activation != Activation::Identity {
+            let inner = inner.to_mut();
+            for at in (0..inner.len()).step_by(S::F32_LANES) {
+                let (gradient, output) = (load(simd, inner, at as isize), load(simd, pass.output.values, at as isize));
+                store(simd, inner, at, self.activation.backward(simd, gradient, output));
+            }
         }
         let inner = Matrix { values: &inner, ..pass.gradient };
         add_rows(simd, d_bias, inner);

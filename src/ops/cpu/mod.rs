@@ -6,9 +6,12 @@ mod attention;
 mod conv_backward;
 mod conv_forward;
 mod dense;
+mod gelu;
 mod max_over_hops;
+mod norm;
 mod product;
 mod rows;
+mod self_attention;
 mod vector;
 
 use std::fmt::Debug;

@@ -157,7 +157,7 @@ pub fn softmax<S: Simd>(simd: S, values: &mut [f32]) -> f32 {
 /// `e^x` to a few units in the last place, with no branch or call, so that loops over it vectorise.
 /// It stops at `e^-60`, which keeps products with it clear of slow subnormal numbers.
 #[inline(always)]
-fn exp(x: f32) -> f32 {
+pub fn exp(x: f32) -> f32 {
     /// Adding this leaves a float's nearest integer in its low bits.
     const ROUND: f32 = 12_582_912.0;
     /// `ln 2`, split so that the first part times a small integer is exact.

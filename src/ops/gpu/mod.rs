@@ -14,11 +14,14 @@ mod cross_entropy;
 mod dense;
 mod distances;
 mod fetch;
+mod gelu;
 mod indices;
 mod max_over_hops;
+mod norm;
 mod product;
 mod queue;
 mod rows;
+mod self_attention;
 mod sparse_sums;
 mod team;
 #[cfg(test)]

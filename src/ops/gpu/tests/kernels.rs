@@ -286,3 +286,14 @@ fn updates_match_and_leave_a_clone_alone() {
         assert_close(&results(adapter()), &plainly(|| results(cpu())));
     }
 }
+
+#[test]
+fn the_transformers_operations() {
+    for shape @ [_, width] in [[1, 2], [5, 7], [300, 67]] {
+        check([shape], |[input]| ops::gelu(input * 6.0));
+        check([shape, shape, [1, width], [1, width]], |[a, b, gain, bias]| ops::add_norm([a, b], gain, bias, 1e-2));
+    }
+    for (attention, shapes) in tests::self_attentions() {
+        check(shapes, |[queries, tokens]| ops::self_attention(queries * 3.0, tokens, &attention));
+    }
+}

@@ -16,9 +16,10 @@ use crate::graph::Graph;
 use crate::model::{Architecture, BestConfig, Builtin, PaperConfig, Pass, RelationModel};
 use crate::ops::floats;
 use crate::pipeline::{Departure, Recipe, Variant};
+use crate::pretrained::Pretrained;
 use crate::synthetic::World;
 use crate::train::resident::Resident;
-use crate::train::{Event, Optimizer};
+use crate::train::{Event, FineTuning, Optimizer};
 
 fn world() -> World {
     World::new(24, Seed(0))
@@ -70,6 +71,14 @@ fn check(recipe: &Recipe) {
             assert_within(&scores(&loaded), &scores(&trained), 1e-4);
         }
     }
+}
+
+#[test]
+fn a_transformer_is_fine_tuned_and_reads_as_on_the_cpu() {
+    // Cargo runs tests in the package's folder.
+    let encoder = Pretrained::open("tests/fixtures/encoders/bert").unwrap();
+    let tuning = FineTuning::new(encoder).with_epochs(Some(3));
+    check(&Recipe::default().with_members(Some(1)).with_epochs(Some(1)).with_fine_tuning(Some(tuning)));
 }
 
 #[test]
