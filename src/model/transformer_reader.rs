@@ -4,7 +4,7 @@ use burn::prelude::*;
 
 use super::{Blueprint, HopEncoder, Pass, RelationClassifier, RelationClassifierConfig, Transformer};
 use crate::data::Seed;
-use crate::ops::Sequences;
+use crate::ops::{Precision, Sequences};
 
 /// Scores how far a sentence states each relation, from the states of its first token and of the marks on its pair.
 #[derive(Module, Debug)]
@@ -18,7 +18,9 @@ impl TransformerReader {
         let classifier = RelationClassifierConfig::new(encoder.width(), blueprint.relations)
             .with_dropout(0.1)
             .with_biases(blueprint.priors());
-        Self { classifier: classifier.init(seed.named("classifier"), device), encoder }
+        // Narrow layers would gain no speed for the digits that they lose.
+        let precision = if encoder.config().width < crate::knob("MIX", 128) { Precision::Single } else { Precision::Mixed };
+        Self { classifier: classifier.init(seed.named("classifier"), device), encoder: encoder.with_precision(precision) }
     }
 
     /// Each sentence's vector: `[sentences, width]`.

@@ -76,7 +76,7 @@ pub enum Factor<'a> {
 }
 
 impl Factor<'_> {
-    fn shape(self) -> [usize; 2] {
+    pub fn shape(self) -> [usize; 2] {
         match self {
             Self::Plain(matrix) => matrix.shape(),
             Self::Transposed(matrix) => [matrix.width, matrix.rows],
