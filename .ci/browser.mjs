@@ -13,6 +13,7 @@ import { delimiter, join } from "node:path";
 import { Curator } from "./browser/curator.mjs";
 import layout from "./browser/layout.mjs";
 import navigation from "./browser/navigation.mjs";
+import relations from "./browser/relations.mjs";
 import rounds from "./browser/rounds.mjs";
 import verdicts from "./browser/verdicts.mjs";
 import { file, folder } from "./browser/world.mjs";
@@ -39,7 +40,7 @@ async function runIn(name, { programs, ...options }) {
     const context = await browser.createBrowserContext({ downloadBehavior: { policy: "allow", downloadPath } });
     const curator = await Curator.in(context, downloadPath);
     for (const width of WIDTHS) {
-      for (const [title, scenario] of Object.entries({ ...verdicts, ...navigation, ...layout, ...rounds })) {
+      for (const [title, scenario] of Object.entries({ ...verdicts, ...navigation, ...layout, ...relations, ...rounds })) {
         const run = `${name} ${width}: ${title}`;
         if (!pattern.test(run)) continue;
         try {

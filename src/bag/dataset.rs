@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 
 use super::{Stored, document_keys, pair_key};
-use crate::data::{Fact, Pair, Seed, WordVectors, builders, limits};
+use crate::data::{Fact, Pair, Rule, Seed, WordVectors, builders, limits};
 use crate::graph::{Graph, PathSearch};
 use crate::synthetic::World;
 use crate::{Error, Result};
@@ -30,6 +30,8 @@ pub struct Dataset {
     pub word_vectors: Option<WordVectors>,
     /// Facts that a curator has accepted or rejected, which the model will not discover.
     pub judged: Vec<Fact>,
+    /// The rules of the relations. The model keeps them, and they overrule those that its graph shows.
+    pub rules: Vec<Rule>,
     /// The number of pairs that each training pair with no relation stands for, where such pairs were thinned.
     pub(crate) unrelated_weight: f64,
 }
@@ -54,6 +56,7 @@ impl Dataset {
             stored: Stored::default(),
             word_vectors: None,
             judged: Vec::new(),
+            rules: Vec::new(),
             unrelated_weight: 1.0,
         }
     }

@@ -5,8 +5,8 @@ use std::fmt::{self, Display};
 use hashbrown::HashSet;
 
 use super::{Dataset, pair_key};
-use crate::data::{Pair, Seed, limits};
-use crate::graph::{EntityId, Graph, RelationId, Signatures};
+use crate::data::{Pair, Rule, Seed, limits};
+use crate::graph::{EntityId, Graph, Logic, RelationId, Signatures, Through};
 use crate::{Error, Result};
 
 /// A relation is predicted unasked if this many of its facts have a sentence. Where none has, [`FEW_EXAMPLES`] do.
@@ -30,6 +30,8 @@ pub struct Supervision {
     pub targets: Vec<(String, usize)>,
     /// The relations left out, each with the reason.
     pub left_out: Vec<(String, String)>,
+    /// The pairs that are no examples, since they have no fact but a hierarchy implies one.
+    pub generalised: usize,
 }
 
 impl Display for Supervision {
@@ -53,6 +55,9 @@ impl Display for Supervision {
                 write!(out, "\n  and {} more with fewer", lines.len() - SHOWN)?;
             }
         }
+        if self.generalised > 0 {
+            write!(out, "\n{} pairs whose only facts follow from a hierarchy are not trained on", self.generalised)?;
+        }
         Ok(())
     }
 }
@@ -61,9 +66,23 @@ impl Dataset {
     /// Labels the pairs that share a sentence by the knowledge graph, in each order that some target
     /// relation can take. A pair with no fact of a target relation is NA.
     ///
+    /// A fact that the graph implies is never a negative example. The mirror of a fact counts as a fact, and a pair
+    /// that has nothing but what a hierarchy implies is left out.
+    ///
     /// `relations` names the targets; if it is empty, they are those with enough examples. Without
     /// `valid`, a tenth of the documents is held out.
     pub fn distant(graph: Graph, relations: &[String], valid: Option<Vec<Pair>>) -> Result<(Self, Supervision)> {
+        Self::distant_under(graph, relations, valid, &[])
+    }
+
+    /// [`distant`](Self::distant), with `rules` that overrule those that the graph shows.
+    pub fn distant_under(
+        graph: Graph,
+        relations: &[String],
+        valid: Option<Vec<Pair>>,
+        rules: &[Rule],
+    ) -> Result<(Self, Supervision)> {
+        let logic = Logic::new(&graph, &[], rules);
         let mut supervision = survey(&graph, relations)?;
         let names: Vec<String> = supervision.targets.iter().map(|(name, _)| name.clone()).collect();
         let (signatures, mut pairs) = (Signatures::new(&graph, &names), Vec::new());
@@ -71,10 +90,18 @@ impl Dataset {
         for head in graph.entities() {
             for (tail, link) in graph.links(head).filter(|(_, link)| !link.sentences.is_empty()) {
                 let facts = link.facts.iter().filter(|hop| !hop.is_backwards()).filter_map(|&hop| graph.hop_fact(hop));
-                let labels: Vec<String> = facts
+                let mut labels: Vec<String> = facts
                     .filter(|fact| targets.contains(&fact.relation))
                     .map(|fact| graph.relation_name(fact.relation).into())
                     .collect();
+                let mut implied = logic.implied(head, tail);
+                implied.retain(|implied| graph.relation(implied.relation).is_some_and(|id| targets.contains(&id)));
+                let is_generalised = implied.iter().all(|implied| implied.through == Through::Hierarchy);
+                if labels.is_empty() && !implied.is_empty() && is_generalised {
+                    supervision.generalised += 1;
+                    continue;
+                }
+                labels.extend(implied.iter().map(|implied| implied.relation.into()));
                 if !labels.is_empty() || signatures.admits_any(head, tail) {
                     pairs.push(Pair { relations: labels, ..Pair::new(graph.entity_id(head), graph.entity_id(tail)) });
                 }
@@ -88,6 +115,7 @@ impl Dataset {
             }
             None => Self::split(graph, pairs),
         };
+        dataset.rules = logic.schema.rules().into();
         let related = dataset.train.iter().filter(|pair| !pair.relations.is_empty()).count();
         let (unrelated, room) = ((dataset.train.len() - related) as u64, MIN_NA.max(NA_RATIO * related) as u64);
         // Calibration undoes this thinning.

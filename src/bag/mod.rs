@@ -14,6 +14,7 @@ mod own;
 mod pair;
 mod retriever;
 mod summary;
+mod verdicts;
 mod vocabulary;
 
 pub use bags::Bags;

@@ -92,6 +92,15 @@ impl<T: Pod> Ragged<T> {
         self.offsets.to_mut().extend(other.offsets[1..].iter().map(|offset| base + offset));
         self.values.to_mut().extend_from_slice(&other.values);
     }
+
+    /// Adds some of the rows of `other`, with each value replaced by what `change` gives for it.
+    pub(crate) fn append_rows(&mut self, other: &Self, rows: Range<usize>, change: impl Fn(&T) -> T) {
+        let (base, [start, end]) = (self.values.len() as u64, [rows.start, rows.end].map(|row| other.offsets[row]));
+        self.offsets
+            .to_mut()
+            .extend(other.offsets[rows.start + 1..=rows.end].iter().map(|offset| offset - start + base));
+        self.values.to_mut().extend(other.values[start as usize..end as usize].iter().map(change));
+    }
 }
 
 impl<T: Pod> Index<usize> for Ragged<T> {

@@ -1,5 +1,7 @@
 //! Many strings in one buffer.
 
+use std::ops::Range;
+
 use hashbrown::HashTable;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -35,6 +37,24 @@ impl Strings {
         self.bytes.push_with(|bytes| bytes.extend_from_slice(text.as_bytes()));
     }
 
+    /// Adds some of the strings of `other`.
+    pub fn append_rows(&mut self, other: &Self, rows: Range<usize>) {
+        self.bytes.append_rows(&other.bytes, rows, |&byte| byte);
+    }
+
+    /// The distinct strings of sorted `lists`, sorted, and the place among them of each string of each list.
+    pub fn union<const N: usize>(lists: [&Self; N]) -> (Self, [Vec<u32>; N]) {
+        let (mut all, mut places) = (Self::default(), lists.map(|list| Vec::with_capacity(list.len())));
+        let mut rests = lists.map(|list| list.iter().peekable());
+        while let Some(least) = rests.iter_mut().filter_map(|rest| rest.peek().copied()).min() {
+            for (rest, places) in rests.iter_mut().zip(&mut places) {
+                places.extend(rest.next_if_eq(&least).map(|_| all.len() as u32));
+            }
+            all.push(least);
+        }
+        (all, places)
+    }
+
     /// Looks `text` up in strings that are sorted. A mapped file then needs no index built at load time.
     pub fn find(&self, text: &str) -> Option<u32> {
         let (mut low, mut high) = (0, self.len());
@@ -66,10 +86,14 @@ pub(crate) struct Interner {
     ids: HashTable<(u32, u32)>,
 }
 
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 impl Interner {
     #[inline]
     pub fn intern(&mut self, text: &str) -> u32 {
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let (hash, strings) = (xxh3_64(text.as_bytes()) as u32, &mut self.strings);
         let same = |&(id, other): &(u32, u32)| other == hash && strings.bytes[id as usize] == *text.as_bytes();
         let entry = self.ids.entry(spread(hash), same, |&(_, hash)| spread(hash));
@@ -78,6 +102,13 @@ impl Interner {
             (strings.len() as u32 - 1, hash)
         });
         added.get().0
+    }
+
+    /// The id of a string that has been interned.
+    pub fn get(&self, text: &str) -> Option<u32> {
+        let hash = xxh3_64(text.as_bytes()) as u32;
+        let same = |&(id, other): &(u32, u32)| other == hash && self.strings.get(id as usize) == text;
+        self.ids.find(spread(hash), same).map(|&(id, _)| id)
     }
 
     /// The strings in sorted order, and each old id's place among them.

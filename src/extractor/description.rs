@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Calibration, Caveat};
-use crate::bag::{Retriever, Stored};
-use crate::data::{Array, Seed, columns, limits};
+use crate::bag::{Retriever, Stored, fact_key};
+use crate::data::{Array, Fact, Rule, Seed, columns, limits};
 use crate::formats::IdRules;
 use crate::graph::{Graph, PathSearch};
 use crate::model::{Architecture, Blueprint};
@@ -51,6 +51,9 @@ pub(crate) struct Description<A> {
     pub fingerprint: Fingerprint,
     #[serde(default)]
     pub id_rules: IdRules,
+    /// The rules that training went by. They overrule those that a newer graph shows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
 }
 
 impl<A> Description<A> {
@@ -84,6 +87,14 @@ columns!(Seen { examples, folds, facts, judged } if is_sound);
 impl Seen {
     fn is_sound(&self) -> bool {
         self.folds.as_ref().is_none_or(|folds| folds.len() == self.examples.len())
+    }
+
+    /// Adds facts that are never to be discovered.
+    pub fn rule_out(&mut self, facts: &[Fact]) {
+        let judged = self.judged.to_mut();
+        judged.extend(facts.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail)));
+        judged.sort_unstable();
+        judged.dedup();
     }
 
     /// The fold, of so many, of the pairs whose document has this hash.

@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Caveat, Description, FineTuned, Seen};
 use crate::Result;
-use crate::bag::{Bags, Batcher, Retriever, Rows, Vocabulary, fact_key, pair_key};
-use crate::data::{Linker, Pair};
+use crate::bag::{Bags, Batcher, Retriever, Rows, Vocabulary, pair_key};
+use crate::data::{Linker, Pair, Rule, Schema};
 use crate::formats::{IdRules, Inputs, Reading};
-use crate::graph::{Graph, Signatures};
+use crate::graph::{Graph, Logic, Signatures};
 use crate::model::{Architecture, Builtin, Transformer};
 
 /// What training made. Newer data that takes the graph's place only adds its denials to the judged facts.
@@ -29,8 +29,9 @@ pub struct Extractor<A: Architecture = Builtin> {
     trained: Trained<A>,
     retriever: Retriever,
     rows: Rows,
-    /// Built from the graph at first use, as `linker` is.
+    /// Built from the graph at first use, as `logic` and `linker` are.
     signatures: OnceLock<Signatures>,
+    logic: OnceLock<Logic>,
     linker: OnceLock<Linker>,
 }
 
@@ -39,7 +40,7 @@ impl<A: Architecture> Extractor<A> {
     pub(crate) fn new(trained: Trained<A>, graph: Graph, rows: Option<Rows>, room: Option<usize>) -> Self {
         let rows = rows.unwrap_or_else(|| Rows::new(trained.vocabulary.clone(), &graph));
         let retriever = trained.description.settings.retriever(graph, room);
-        Self { trained, retriever, rows, signatures: OnceLock::new(), linker: OnceLock::new() }
+        Self { trained, retriever, rows, signatures: OnceLock::new(), logic: OnceLock::new(), linker: OnceLock::new() }
     }
 
     /// The relations that it predicts.
@@ -103,11 +104,20 @@ impl<A: Architecture> Extractor<A> {
     pub fn with_inputs(mut self, mut inputs: Inputs) -> Result<(Self, Reading)> {
         self.trained.description.id_rules.clone().complete(&mut inputs);
         let (graph, reading, denied) = self.graph().updated(inputs, self.relations())?;
-        let judged = self.trained.seen.judged.to_mut();
-        judged.extend(denied.iter().map(|fact| fact_key(&fact.head, &fact.relation, &fact.tail)));
-        judged.sort_unstable();
-        judged.dedup();
+        self.trained.seen.rule_out(&denied);
         Ok((self.with_graph(graph), reading))
+    }
+
+    /// Which relations are symmetric, inverses, hierarchies or opposites: as the graph shows it, unless a rule was given.
+    pub fn schema(&self) -> &Schema {
+        &self.logic().schema
+    }
+
+    /// Overrules the [`schema`](Self::schema). Relations are named by code or by name.
+    pub fn with_rules(mut self, rules: &[Rule]) -> Result<Self> {
+        let rules = self.graph().resolve_rules(rules, self.relations())?;
+        self.trained.description.rules.extend(rules);
+        Ok(Self { logic: OnceLock::new(), ..self })
     }
 
     pub(crate) fn with_id_rules(mut self, rules: IdRules) -> Self {
@@ -138,6 +148,10 @@ impl<A: Architecture> Extractor<A> {
 
     pub(crate) fn signatures(&self) -> &Signatures {
         self.signatures.get_or_init(|| Signatures::new(self.graph(), self.relations()))
+    }
+
+    pub(crate) fn logic(&self) -> &Logic {
+        self.logic.get_or_init(|| Logic::new(self.graph(), self.relations(), &self.trained.description.rules))
     }
 
     pub(crate) fn linker(&self) -> Result<&Linker> {

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::corpus::jsonl::{Id, from_line};
 use super::scan::{Line, Lines, Parsed, clip, files};
 use crate::Result;
-use crate::data::{Decision, Fact, Verdict};
+use crate::data::{Decision, Fact, Schema, Verdict};
 
 /// The most conflicts that a report lists.
 const LISTED: usize = 20;
@@ -33,6 +33,8 @@ pub struct Decisions {
     pub standing: Vec<Decision>,
     /// One for each fact that is both accepted and rejected.
     pub conflicts: Vec<Conflict>,
+    files: Vec<PathBuf>,
+    lines: Vec<Entry>,
 }
 
 /// A fact that is both accepted and rejected. It displays as one line for people.
@@ -67,7 +69,15 @@ impl Decisions {
                 },
             )?;
         }
-        let mut contests = Vec::from_iter(contests(&mut entries));
+        Ok(Self { files, lines: entries, ..Self::default() }.under(&Schema::default()))
+    }
+
+    /// What the same lines come to where a fact and its mirror in `schema` are one fact, so that a verdict on either
+    /// overrules an earlier one on the other.
+    #[must_use]
+    pub fn under(self, schema: &Schema) -> Self {
+        let (files, mut entries) = (&self.files, self.lines.clone());
+        let mut contests = Vec::from_iter(contests(&mut entries, schema));
         contests.sort_unstable();
         let place = |index: usize| (files[entries[index].file].clone(), entries[index].line);
         let conflict = |&(winner, loser): &(usize, Option<usize>)| {
@@ -75,10 +85,11 @@ impl Decisions {
             let overruled = place(loser?);
             Some(Conflict { fact: fact.clone(), verdict: *verdict, standing: place(winner), overruled })
         };
-        Ok(Self {
+        Self {
             conflicts: contests.iter().filter_map(conflict).collect(),
             standing: contests.iter().map(|&(winner, _)| entries[winner].decision.clone()).collect(),
-        })
+            ..self
+        }
     }
 
     /// The number of conflicts and the first of them, as lines for people. It is `None` if there is no conflict.
@@ -105,6 +116,7 @@ impl Display for Conflict {
 }
 
 /// A line that was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Entry {
     decision: Decision,
     time: Option<Timestamp>,
@@ -117,11 +129,12 @@ type Rank = (Option<Timestamp>, usize);
 
 /// For each fact, the index of the entry that stands, and that of the latest entry with the other verdict.
 /// Entries that lack a date get one on the way.
-fn contests(entries: &mut [Entry]) -> impl Iterator<Item = (usize, Option<usize>)> + use<> {
+fn contests(entries: &mut [Entry], schema: &Schema) -> impl Iterator<Item = (usize, Option<usize>)> + use<> {
     // Each fact's latest acceptance, and its latest rejection.
     let mut latest: HashMap<Fact, [Option<Rank>; 2]> = HashMap::new();
     for (index, Entry { decision, time, .. }) in entries.iter_mut().enumerate() {
-        let sides = latest.entry(decision.fact.clone()).or_default();
+        let mirror = schema.mirror(&decision.fact).filter(|mirror| *mirror < decision.fact);
+        let sides = latest.entry(mirror.unwrap_or_else(|| decision.fact.clone())).or_default();
         if let (None, Some((Some(before), _))) = (*time, sides[0].max(sides[1])) {
             let after = before.checked_add(SignedDuration::from_millis(1)).unwrap_or(before);
             decision.notes.entry("date").or_insert_with(|| format!("{after:.3}").into());
@@ -134,7 +147,7 @@ fn contests(entries: &mut [Entry]) -> impl Iterator<Item = (usize, Option<usize>
 }
 
 /// The moment that a `date` field names. The page's script reads dates in the same way.
-fn moment(date: &str) -> Option<Timestamp> {
+pub(crate) fn moment(date: &str) -> Option<Timestamp> {
     let civil = || match date.contains(['T', 't', ' ']) {
         true => date.parse::<DateTime>().ok(),
         false => Some(date.parse::<Date>().ok()?.to_datetime(Time::constant(23, 59, 59, 999_000_000))),

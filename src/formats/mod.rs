@@ -20,7 +20,10 @@ mod vectors;
 
 pub use account::{FileReading, Irregular, MentionType, Reading};
 pub use corpus::plain::read_text;
+pub(crate) use decisions::moment;
 pub use decisions::{Conflict, Decisions, read_decisions};
+#[cfg(feature = "report")]
+pub(crate) use kg::triples::is_formula;
 pub use settings::{Format, Inputs};
 pub use tables::{read_labelled_pairs, read_pairs};
 pub(crate) use {account::IdRules, tables::read_relation_list};

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::copies::Sentences;
 use super::corpus::renumber_words;
+use super::lexicon::commonest_kinds;
 use super::{Corpus, EntityId, Graph, Lexicon, Links, Names, RelationId, StoredMention, Triple};
 use crate::data::{Fact, Interner, Name, Ragged, Sentence, Sink, Tokenizer, limits};
 use crate::{Error, Result};
@@ -72,6 +73,11 @@ impl GraphBuilder {
         self.entities.intern(id);
     }
 
+    /// Adds a relation that may have no fact.
+    pub(super) fn relation(&mut self, code: &str) {
+        self.relations.intern(code);
+    }
+
     /// Gives each entity the type that it has in `older`, unless its own mentions state one.
     pub(super) fn inherit_kinds(&mut self, older: &Graph) {
         for (entity, id) in (0..).zip(self.entities.strings.iter()) {
@@ -120,7 +126,13 @@ impl GraphBuilder {
         let (lexicon, corpus, facts) = self.into_parts()?;
         let links = Links::new(lexicon.entities.len(), &facts, &corpus);
         let facts = Arc::new(facts.into());
-        Ok(Graph { lexicon: Arc::new(lexicon), corpus: Arc::new(corpus), facts, links: Arc::new(links) })
+        Ok(Graph {
+            lexicon: Arc::new(lexicon),
+            corpus: Arc::new(corpus),
+            facts,
+            links: Arc::new(links),
+            additions: None,
+        })
     }
 
     pub(crate) fn into_parts(mut self) -> Result<(Lexicon, Corpus, Vec<Triple>)> {
@@ -136,13 +148,12 @@ impl GraphBuilder {
         facts.par_sort_unstable();
         facts.dedup();
 
-        let untyped = self.kinds.intern("");
+        self.kinds.intern("");
         let (kinds, kind_places) = self.kinds.sorted();
-        let mut commonest = vec![(0, kind_places[untyped as usize]); entities.len()];
-        for (&(old, kind), &count) in &self.kind_counts {
-            let best = &mut commonest[entity(old).index()];
-            *best = (count, kind_places[kind as usize]).max(*best);
-        }
+        let counts = self.kind_counts.iter().map(|(&(old, kind), &count)| {
+            [entity(old).0, kind_places[kind as usize], count.try_into().unwrap_or(u32::MAX)]
+        });
+        let (entity_kinds, kind_counts) = commonest_kinds(counts.collect(), entities.len(), &kinds);
 
         let mut corpus = self.sentences.into_corpus(self.sources.strings, |old| entity(old.0));
         let (first_word, mut words) = (entities.len() as u32, Interner::default());
@@ -165,12 +176,15 @@ impl GraphBuilder {
         renumber_words(corpus.tokens.values_mut(), first_word, &word_tokens);
         renumber_words(relation_tokens.values_mut(), first_word, &word_tokens);
 
-        let entity_kinds = commonest.into_iter().map(|(_, kind)| kind).collect();
-        Ok((Lexicon { entities, entity_kinds, kinds, words, relations, relation_tokens, names }, corpus, facts))
+        Ok((
+            Lexicon { entities, entity_kinds, kind_counts, kinds, words, relations, relation_tokens, names },
+            corpus,
+            facts,
+        ))
     }
 }
 
-fn within_limit(what: &str, count: usize) -> Result<()> {
+pub(super) fn within_limit(what: &str, count: usize) -> Result<()> {
     if count > limits::ITEMS {
         return Err(Error::Data(format!("the graph has more than 2^32 {what}; split the data")));
     }

@@ -36,7 +36,7 @@ impl Sentences {
 
     /// As `push`, unless the sentence is a copy of an earlier one, which then gets its mentions.
     pub fn merge(&mut self, text: &str, mentions: &[StoredMention], source: u32) -> u32 {
-        let (hash, next) = (xxh3_64(words(text, &mut self.buffer)), self.source_of.len() as u32);
+        let (hash, next) = (hash_of_words(text, &mut self.buffer), self.source_of.len() as u32);
         let [first, latest] = *self.by_words.entry(hash).or_insert([next; 2]);
         if first != next {
             if self.texts.get(first as usize) == text && self.mentions[first as usize] == *mentions {
@@ -103,6 +103,11 @@ impl Sentences {
 fn unstopped(text: &str) -> &str {
     let text = text.trim_end();
     text.strip_suffix(['.', '。']).unwrap_or(text)
+}
+
+/// A hash that the copies of a sentence share.
+pub(super) fn hash_of_words(text: &str, buffer: &mut Vec<u8>) -> u64 {
+    xxh3_64(words(text, buffer))
 }
 
 /// What the copies of a sentence have in common: its bytes without spaces and without its last stop.

@@ -9,18 +9,39 @@ pub(crate) struct Lexicon {
     pub entities: Strings,
     /// Each entity's mention type as an index into `kinds`; the empty type where it has none.
     pub entity_kinds: Array<u32>,
+    /// An entity, a type, and how many of its mentions have that type, sorted. Older model folders have none.
+    pub kind_counts: Option<Array<[u32; 3]>>,
     pub kinds: Strings,
     pub words: Strings,
     pub relations: Strings,
     pub relation_tokens: Ragged<u32>,
     pub(super) names: Names,
 }
-columns!(Lexicon { entities, entity_kinds, kinds, words, relations, relation_tokens, names });
+columns!(Lexicon { entities, entity_kinds, kind_counts, kinds, words, relations, relation_tokens, names });
 
 impl Lexicon {
     pub fn kind(&self, entity: EntityId) -> Option<&str> {
         Some(self.kinds.get(self.entity_kinds[entity.index()] as usize)).filter(|kind| !kind.is_empty())
     }
+}
+
+/// The `entity_kinds` of so many `entities`, and their `kind_counts`, from `counts` that may repeat an entity and a type.
+pub(super) fn commonest_kinds(
+    mut counts: Vec<[u32; 3]>,
+    entities: usize,
+    kinds: &Strings,
+) -> (Array<u32>, Option<Array<[u32; 3]>>) {
+    counts.sort();
+    counts.dedup_by(|next, sum| {
+        let is_same = next[..2] == sum[..2];
+        sum[2] = sum[2].saturating_add(if is_same { next[2] } else { 0 });
+        is_same
+    });
+    let mut commonest = vec![(0, kinds.find("").unwrap_or(0)); entities];
+    counts
+        .iter()
+        .for_each(|&[entity, kind, count]| commonest[entity as usize] = (count, kind).max(commonest[entity as usize]));
+    (commonest.into_iter().map(|(_, kind)| kind).collect(), Some(counts.into()))
 }
 
 #[derive(Debug, Default)]
@@ -58,6 +79,12 @@ impl Names {
 
     pub fn first(&self, id: &str) -> Option<&str> {
         self.ids.find(id).map(|index| self.shown.get(index as usize))
+    }
+
+    /// The names that were given for an id.
+    pub fn of(&self, id: &str) -> impl Iterator<Item = &str> {
+        let given = self.ids.find(id).into_iter().flat_map(|index| &self.given[index as usize]);
+        given.map(|&text| self.texts.get(text as usize))
     }
 
     /// The given names, then the shown one of each id that has none.

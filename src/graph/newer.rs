@@ -13,7 +13,36 @@ impl Graph {
     /// A graph of newer files, for a model that predicts `targets`. Where they have no knowledge graph or no corpus,
     /// it keeps this one's. It keeps this one's names too, after any new ones, and links plain text by them. The facts
     /// are those that the files deny.
-    pub(crate) fn updated(&self, mut inputs: Inputs, targets: &[String]) -> Result<(Self, Reading, Vec<Fact>)> {
+    pub(crate) fn updated(&self, inputs: Inputs, targets: &[String]) -> Result<(Self, Reading, Vec<Fact>)> {
+        let mut kept = self.facts.iter().filter(|_| inputs.kg.is_empty()).map(|&fact| self.fact(fact));
+        let (mut builder, mut reading) = self.read_alike(inputs.clone(), targets, inputs.kg.is_empty())?;
+        self.names().try_for_each(|name| builder.name(name))?;
+        kept.try_for_each(|fact| builder.fact(fact))?;
+        if inputs.corpus.is_empty() {
+            self.sentences().try_for_each(|sentence| builder.sentence(&sentence).map(drop))?;
+        }
+        builder.inherit_kinds(self);
+        let (denied, mut newer) = (builder.denied().to_vec(), builder.build()?);
+        if inputs.corpus.is_empty() {
+            newer.additions.clone_from(&self.additions);
+        }
+        if !inputs.kg.is_empty() {
+            reading.hints.extend(self.compare_relations(&newer, targets)?);
+        }
+        reading.hints.extend(self.compare_kinds(&newer));
+        Ok((newer, reading, denied))
+    }
+
+    /// As [`updated`](Self::updated), but the files are added to this graph, and take the place of nothing.
+    pub(crate) fn extended(&self, inputs: Inputs, targets: &[String]) -> Result<(Self, Reading, Vec<Fact>)> {
+        let (builder, mut reading) = self.read_alike(inputs, targets, true)?;
+        let (denied, later) = (builder.denied().to_vec(), builder.build()?);
+        reading.hints.extend(self.compare_kinds(&later));
+        Ok((self.merged(&later)?, reading, denied))
+    }
+
+    /// Reads files with this graph's names and spellings. If its facts stay, the corpus's ids are checked against them.
+    fn read_alike(&self, mut inputs: Inputs, targets: &[String], facts_stay: bool) -> Result<(GraphBuilder, Reading)> {
         if inputs.needs_names() {
             let names = self.lexicon.names.all().filter(|name| self.relation(&name.id).is_none());
             inputs.known_names = names.chain(self.ids_as_names()).collect();
@@ -23,21 +52,13 @@ impl Graph {
             relations: Spellings::new("relation", self.relations().chain(targets.iter().map(String::as_str))),
             kinds: Spellings::new("type", self.kinds()),
         };
-        let mut kept = self.facts.iter().filter(|_| inputs.kg.is_empty()).map(|&fact| self.fact(fact));
-        let mut reading = inputs.read_beside(&mut kept.clone(), &mut sink)?;
-        let mut builder = sink.builder;
-        self.names().try_for_each(|name| builder.name(name))?;
-        kept.try_for_each(|fact| builder.fact(fact))?;
-        if inputs.corpus.is_empty() {
-            self.sentences().try_for_each(|sentence| builder.sentence(&sentence).map(drop))?;
-        }
-        builder.inherit_kinds(self);
-        let (denied, newer) = (builder.denied().to_vec(), builder.build()?);
-        if !inputs.kg.is_empty() {
-            reading.hints.extend(self.compare_relations(&newer, targets)?);
-        }
-        reading.hints.extend(self.compare_kinds(&newer));
-        Ok((newer, reading, denied))
+        // Only the entities matter, so a fact that brings no new one is passed over.
+        let mut is_seen = vec![!facts_stay; self.entity_count()];
+        let facts = self.facts.iter().filter(|fact| {
+            [fact.head, fact.tail].map(|end| std::mem::replace(&mut is_seen[end.index()], true)) != [true; 2]
+        });
+        let reading = inputs.read_beside(&mut facts.map(|&fact| self.fact(fact)), &mut sink)?;
+        Ok((sink.builder, reading))
     }
 
     /// Refuses a newer KG that has none of the relations that matter to the model, and names the targets that it lacks.

@@ -18,6 +18,11 @@ impl Graph {
         self.token_count().max(self.hop_count()) <= limits::ITEMS
             && lexicon.entity_kinds.len() == entities
             && all_below(&lexicon.entity_kinds, lexicon.kinds.len())
+            && lexicon
+                .kind_counts
+                .iter()
+                .flat_map(|all| all.iter())
+                .all(|&[entity, kind, _]| (entity as usize) < entities && (kind as usize) < lexicon.kinds.len())
             && lexicon.relation_tokens.len() == lexicon.relations.len()
             && all_below(lexicon.relation_tokens.values(), self.token_count())
             && self.facts.iter().all(|fact| {

@@ -17,8 +17,10 @@ pub struct Graph {
     pub(crate) corpus: Arc<Corpus>,
     pub(super) facts: Arc<Array<Triple>>,
     pub(super) links: Arc<Links>,
+    /// The first sentence of each graph that was merged into this one, the latest last.
+    pub(super) additions: Option<Arc<Array<u32>>>,
 }
-columns!(Graph { lexicon, corpus, facts, links } if is_sound);
+columns!(Graph { lexicon, corpus, facts, links, additions } if is_sound);
 
 impl Graph {
     /// Sentences and their edges alone, to be read as hops but never searched.
@@ -59,6 +61,11 @@ impl Graph {
     /// The number of distinct sentences.
     pub fn sentence_count(&self) -> usize {
         self.corpus.texts.len()
+    }
+
+    /// The first sentence of each addition to the corpus, the latest last.
+    pub(crate) fn additions(&self) -> &[u32] {
+        self.additions.as_deref().map_or(&[], |starts| starts)
     }
 
     /// The entity with this id.

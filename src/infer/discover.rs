@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::shortlist::Shortlist;
-use super::{Finding, Query};
+use super::{Discoveries, Finding, Query};
 use crate::Extractor;
 use crate::Result;
 use crate::bag::Stored;
@@ -17,8 +17,14 @@ impl<A: Architecture> Extractor<A> {
     /// The likeliest facts that the knowledge graph lacks, among pairs that share a sentence, best first.
     ///
     /// None has entity types that its relation never takes, and none reverses a fact of a one-way
-    /// relation. Facts judged before training are left out, as are the query's.
+    /// relation. Facts judged before training are left out, as are the query's, and so are those that the graph implies
+    /// by its [`schema`](Self::schema). Of a fact and its mirror, only the likelier is given.
     pub fn discover(&self, query: &Query) -> Result<Vec<Finding>> {
+        Ok(self.discoveries(query)?.findings)
+    }
+
+    /// [`discover`](Self::discover), with a count of the implied facts that it leaves out.
+    pub fn discoveries(&self, query: &Query) -> Result<Discoveries> {
         let (graph, stored) = (self.graph(), self.trained().description.settings.stored);
         let (shortlist, named) = (Shortlist::new(self, query, None, stored)?, self.named(query)?);
         if named.is_empty() {
@@ -29,7 +35,7 @@ impl<A: Architecture> Extractor<A> {
     }
 
     /// Links a new text by the model's saved names, and returns the facts that it states, best first. Those that the
-    /// graph has are returned too, marked as known. A model that has no reader cannot tell what a text states, and
+    /// graph has or implies are returned too, marked so. A model that has no reader cannot tell what a text states, and
     /// returns its likeliest facts between entities that share a sentence.
     ///
     /// `stored` says how much of the model's graph is used as evidence for the scores, besides the text.
@@ -38,7 +44,7 @@ impl<A: Architecture> Extractor<A> {
         let known = |entity: EntityId| self.graph().entity(linked.entity_id(entity));
         let pairs = sharing_a_sentence(&linked).filter_map(|[a, b]| Some([known(a)?, known(b)?]));
         let wanted = |ends: &[EntityId; 2]| named.is_empty() || ends.iter().any(|end| named.contains(end));
-        Shortlist::new(self, query, Some(&linked), stored)?.search(pairs.filter(wanted))
+        Ok(Shortlist::new(self, query, Some(&linked), stored)?.search(pairs.filter(wanted))?.findings)
     }
 
     fn named(&self, query: &Query) -> Result<Vec<EntityId>> {

@@ -7,13 +7,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::bag::Bag;
 use crate::data::{Fact, PathKind};
-use crate::graph::{Hop, SentenceView};
+use crate::graph::{Hop, SentenceView, Through};
 
 /// The bytes of a sentence that are shown on either side of each of its two mentions.
 const SHOWN: usize = 2000;
 
+/// What a search for new facts found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Discoveries {
+    /// The facts, best first.
+    pub findings: Vec<Finding>,
+    /// How many more scored as well as the last of those, but were left out because the knowledge graph implies them.
+    pub implied: usize,
+}
+
 /// A candidate fact with its score and the evidence for it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// The head entity's id.
@@ -37,24 +47,90 @@ pub struct Finding {
     pub stated: Option<f32>,
     /// The sentences and paths that the model read, the weightiest first.
     pub evidence: Vec<Piece>,
+    /// The relation that says the same from tail to head, if there is one. A verdict on either fact covers both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inverse: Option<String>,
+    /// A fact of the knowledge graph from which this one follows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub implied_by: Option<Implication>,
+    /// The relations that conflict with this one, among those that the same list or the knowledge graph has for the pair.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conflicts_with: Vec<String>,
+    /// Other relations that the pair could have, the likeliest first. An explanation has a finding for each instead.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Alternative>,
+}
+
+/// A fact of the knowledge graph that implies a finding. It displays as its three names.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Implication {
+    /// The fact.
+    #[serde(flatten)]
+    pub fact: Fact,
+    /// The head's readable name.
+    pub head_name: String,
+    /// The relation's readable name.
+    pub relation_name: String,
+    /// The tail's readable name.
+    pub tail_name: String,
+    /// How the finding follows from it.
+    pub through: Through,
+}
+
+impl Display for Implication {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {} {}", self.head_name, self.relation_name, self.tail_name)
+    }
+}
+
+/// Another relation for the pair of a finding.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Alternative {
+    /// The relation.
+    pub relation: String,
+    /// Its readable name.
+    pub relation_name: String,
+    /// The relation that says the same from tail to head, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inverse: Option<String>,
+    /// The pair's score for it.
+    pub score: f64,
+    /// How far the text alone states it, for a model that has a reader.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stated: Option<f32>,
+    /// Whether the knowledge graph has it for the pair, or implies it.
+    pub known: bool,
+    /// Whether it conflicts with the finding's relation.
+    pub conflicts: bool,
 }
 
 impl Finding {
     /// The weightiest sentence that mentions both entities. One that was [`given`](Piece::given) comes before any stored one,
-    /// and one that states the fact before any other.
+    /// then one that states the fact before any other, and then a new one before an old one.
     pub fn best_sentence(&self) -> Option<&Piece> {
         self.evidence
             .iter()
             .filter(|piece| piece.path_kind.is_none())
-            .min_by_key(|piece| (!piece.given, piece.stance != Some(Stance::States)))
+            .min_by_key(|piece| (!piece.given, piece.stance != Some(Stance::States), !piece.is_new()))
     }
 
     /// The distinct sources of its evidence: those of its sentences, then those along its paths.
     pub fn sources(&self) -> Vec<&str> {
         let (sentences, paths): (Vec<_>, Vec<_>) = self.evidence.iter().partition(|piece| piece.path_kind.is_none());
-        let (steps, mut seen) = (sentences.into_iter().chain(paths).flat_map(|piece| &piece.hops), HashSet::new());
-        steps.filter_map(|step| step.source.as_deref()).filter(|source| seen.insert(*source)).collect()
+        sources_of(sentences.into_iter().chain(paths))
     }
+
+    /// The distinct sources of the pieces of its evidence that `keep` accepts.
+    pub fn sources_where(&self, keep: impl Fn(&Piece) -> bool) -> Vec<&str> {
+        sources_of(self.evidence.iter().filter(|piece| keep(piece)))
+    }
+}
+
+fn sources_of<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Vec<&'a str> {
+    let (steps, mut seen) = (pieces.flat_map(|piece| &piece.hops), HashSet::new());
+    steps.filter_map(|step| step.source.as_deref()).filter(|source| seen.insert(*source)).collect()
 }
 
 /// A sentence of the pair, or a path between its entities.
@@ -79,6 +155,13 @@ pub struct Piece {
     pub given: bool,
     /// The hops from head to tail; one for a sentence.
     pub hops: Vec<Step>,
+}
+
+impl Piece {
+    /// Whether it is a sentence that is marked as [`new`](field@Step::new).
+    pub fn is_new(&self) -> bool {
+        self.hops.iter().any(|step| step.new)
+    }
 }
 
 /// What a sentence says of a fact. It displays and serialises as its name in lower case.
@@ -130,6 +213,9 @@ pub struct Step {
     /// The sentence's source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Whether it is one of the pair's sentences that [`Query::new`](super::Query::new) asked about.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new: bool,
 }
 
 impl Step {
@@ -154,6 +240,7 @@ impl Step {
             source: sentence.and_then(|sentence| sentence.source()).map(Into::into),
             text,
             spans,
+            new: false,
         }
     }
 }

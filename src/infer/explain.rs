@@ -42,6 +42,7 @@ impl<A: Architecture> Extractor<A> {
         let bags = self.retriever().bags(std::slice::from_ref(pair), None, stored)?;
         let mut findings =
             self.findings(&bags, 0, pair, &Vec::from_iter(0..self.relations().len()), usize::MAX, stored)?;
+        self.apply_rules(&mut findings);
         findings.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(Explanation { findings, support: self.support(&bags).next().expect("one pair has one bag") })
     }

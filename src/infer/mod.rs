@@ -1,5 +1,7 @@
 //! Asking a trained model: predictions, evaluation, explanations and discoveries.
 
+mod accepted;
+mod annotate;
 mod discover;
 mod evaluate;
 mod evidence;
@@ -9,11 +11,13 @@ mod query;
 mod scores;
 mod shard;
 mod shortlist;
+mod wanted;
 mod weigh;
 
+pub use accepted::Accepted;
 pub(crate) use evaluate::Gold;
 pub use evaluate::{Evaluation, Overlap};
-pub use evidence::{Finding, Piece, Stance, Step};
+pub use evidence::{Alternative, Discoveries, Finding, Implication, Piece, Stance, Step};
 pub use explain::{Attention, Explanation};
 pub use predict::{Prediction, Predictions, Support};
 pub use query::Query;

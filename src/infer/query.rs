@@ -16,12 +16,17 @@ pub struct Query {
     /// Only facts about one of these entities, by id or name; empty for all. They are also paired
     /// with entities that share no sentence with them but lie two hops away.
     pub entities: Vec<String>,
-    /// Facts that have been accepted or rejected, and so are not returned.
+    /// Facts that have been accepted or rejected, and so are not returned. Nor are their mirrors.
     pub judged: Vec<Fact>,
     /// The share of the pairs to look through. Default: all.
     pub shard: Shard,
     /// The most pieces of evidence for a fact, besides its best sentence. Default: 10.
     pub evidence: usize,
+    /// Whether to return the facts that the knowledge graph implies, too. Default: no.
+    pub implied: bool,
+    /// Only facts whose pair has a sentence from this many of the latest additions to the corpus. Those sentences
+    /// are marked. Default: 0, which asks for any fact.
+    pub new: usize,
 }
 
 impl Default for Query {
@@ -34,6 +39,8 @@ impl Default for Query {
             judged: Vec::new(),
             shard: Shard::default(),
             evidence: 10,
+            implied: false,
+            new: 0,
         }
     }
 }
@@ -47,5 +54,7 @@ impl Query {
         with_judged: judged: Vec<Fact>,
         with_shard: shard: Shard,
         with_evidence: evidence: usize,
+        with_implied: implied: bool,
+        with_new: new: usize,
     }
 }

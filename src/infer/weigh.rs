@@ -70,6 +70,7 @@ impl<A: Architecture> Extractor<A> {
                 known: graph.has_fact(&pair.head, relation, &pair.tail),
                 stated: stated.as_ref().map(|stated| stated[column]),
                 evidence: pieces(bag, items.iter().zip(weights).collect(), column, limit),
+                ..Finding::default()
             }
         };
         Ok(columns.iter().map(finding).collect())

@@ -1,5 +1,6 @@
 //! One training run, from files to a model folder.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use burn::prelude::*;
@@ -7,9 +8,9 @@ use burn::prelude::*;
 use super::Recipe;
 use crate::Extractor;
 use crate::bag::Dataset;
-use crate::data::{Decision, Fact, Sink, Verdict, builders};
+use crate::data::{Fact, Rule, Verdict, builders};
 use crate::formats::{Decisions, IdRules, Inputs, read_labelled_pairs, read_word_vectors};
-use crate::graph::{Graph, GraphBuilder};
+use crate::graph::{Graph, GraphBuilder, Logic};
 use crate::store::{Lock, Manifest};
 use crate::train::{Event, Observer, fingerprint};
 use crate::{Error, Result};
@@ -54,8 +55,11 @@ pub struct Job {
     pub valid: Option<PathBuf>,
     /// The relations to predict; empty for all that have enough examples.
     pub relations: Vec<String>,
-    /// Files of a curator's decisions. Accepted facts join the knowledge graph, and no judged fact is discovered again.
+    /// Files of a curator's decisions. Accepted facts join the knowledge graph, each verdict is trained on as
+    /// [`Dataset::with_decisions`] says, and no judged fact is discovered again.
     pub decisions: Vec<PathBuf>,
+    /// Rules of the relations, which overrule those that the knowledge graph shows.
+    pub rules: Vec<Rule>,
     /// A file of pretrained word vectors.
     pub word_vectors: Option<PathBuf>,
     /// The model and its training.
@@ -73,6 +77,7 @@ impl Job {
             valid: None,
             relations: Vec::new(),
             decisions: Vec::new(),
+            rules: Vec::new(),
             word_vectors: None,
             recipe: Recipe::default(),
             existing: Existing::Refuse,
@@ -84,6 +89,7 @@ impl Job {
         with_valid: valid: Option<PathBuf>,
         with_relations: relations: Vec<String>,
         with_decisions: decisions: Vec<PathBuf>,
+        with_rules: rules: Vec<Rule>,
         with_word_vectors: word_vectors: Option<PathBuf>,
         with_recipe: recipe: Recipe,
         with_existing: existing: Existing,
@@ -95,14 +101,21 @@ impl Job {
         let (train, valid) = (read(&self.train)?, read(&self.valid)?);
         let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
         let decisions = Decisions::read(&self.decisions)?;
-        decisions.conflict_report().iter().try_for_each(|report| Event::Note(report).tell(observer))?;
-        let (graph, denied) = self.graph(&decisions.standing, observer)?;
+        let mut builder = GraphBuilder::default();
+        Event::Read(&self.inputs.read(&mut builder)?).tell(observer)?;
+        let (denied, graph) = (builder.denied().to_vec(), builder.build()?);
+        let labels = train.iter().flatten().flat_map(|pair| &pair.relations);
+        let labels = Vec::from_iter(BTreeSet::from_iter(labels).into_iter().cloned());
+        let schema = Logic::new(&graph, &labels, &graph.resolve_rules(&self.rules, &labels)?).schema;
+        Event::Note(&schema.to_string()).tell(observer)?;
+        let decisions = decisions.under(&schema);
+        let graph = self.with_accepted(graph, &decisions, &denied, observer)?;
         let given = valid.as_ref().map_or(0, Vec::len);
         let mut dataset = match (train, valid) {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
             (Some(train), None) => Dataset::split(graph, train),
             (None, valid) => {
-                let (dataset, supervision) = Dataset::distant(graph, &self.relations, valid)?;
+                let (dataset, supervision) = Dataset::distant_under(graph, &self.relations, valid, schema.rules())?;
                 Event::Note(&supervision.to_string()).tell(observer)?;
                 dataset
             }
@@ -118,28 +131,33 @@ impl Job {
             dataset.relations.clone_from(&self.relations);
         }
         Event::Note(&dataset.summary()).tell(observer)?;
-        dataset.judged = decisions.standing.into_iter().map(|decision| decision.fact).chain(denied).collect();
+        dataset.rules = schema.rules().into();
+        let mut dataset = dataset.with_decisions(&decisions.standing);
+        dataset.judged.extend(denied);
         Ok(dataset.with_search(self.recipe.search()).with_word_vectors(word_vectors))
     }
 
-    /// The graph of the inputs and the accepted facts, and the facts that the inputs deny.
-    fn graph(&self, decisions: &[Decision], observer: &mut dyn Observer) -> Result<(Graph, Vec<Fact>)> {
-        let mut builder = GraphBuilder::default();
-        Event::Read(&self.inputs.read(&mut builder)?).tell(observer)?;
-        let mut accepted = decisions.iter().filter(|decision| decision.verdict == Verdict::Accepted);
+    /// `graph` with the accepted facts. It tells `observer` of the decisions, and of the `denied` facts that stay.
+    fn with_accepted(
+        &self,
+        mut graph: Graph,
+        decisions: &Decisions,
+        denied: &[Fact],
+        observer: &mut dyn Observer,
+    ) -> Result<Graph> {
+        decisions.conflict_report().iter().try_for_each(|report| Event::Note(report).tell(observer))?;
+        let accepted = decisions.standing.iter().filter(|decision| decision.verdict == Verdict::Accepted);
         if !self.decisions.is_empty() {
-            let (judged, accepted) = (decisions.len(), accepted.clone().count());
-            Event::Note(&format!("Decisions: {judged}, of which {accepted} accepted facts join the KG"))
-                .tell(observer)?;
+            let (judged, count) = (decisions.standing.len(), accepted.clone().count());
+            Event::Note(&format!("Decisions: {judged}, of which {count} accepted facts join the KG")).tell(observer)?;
+            graph = graph.merged(&Graph::new(accepted.map(|decision| decision.fact.clone()), Vec::new())?)?;
         }
-        accepted.try_for_each(|decision| builder.fact(decision.fact.clone()))?;
-        let (denied, graph) = (builder.denied().to_vec(), builder.build()?);
         let contested = denied.iter().filter(|fact| graph.has_fact(&fact.head, &fact.relation, &fact.tail)).count();
         if contested > 0 {
             Event::Note(&format!("Denied facts that are also stated, and so stay in the KG: {contested}"))
                 .tell(observer)?;
         }
-        Ok((graph, denied))
+        Ok(graph)
     }
 
     /// Trains, keeping a checkpoint in `folder` after each epoch, and saves the model there.

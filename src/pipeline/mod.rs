@@ -1,11 +1,13 @@
 //! From files to a trained model: variants, presets and the model folder's rules.
 
+mod addition;
 mod benchmark;
 mod choices;
 mod experiment;
 mod job;
 mod recipe;
 
+pub use addition::{Addition, add_to_model};
 pub use benchmark::{Benchmark, BenchmarkFiles, Census, Count};
 pub use choices::{Departure, Preset, Variant};
 pub use experiment::{AttentionShare, Case, CaseStudy, Experiment, RelationScore, Results, Row, Run, Spread};

@@ -1,17 +1,29 @@
 //! Users' text as a cell of a tab-separated table that a spreadsheet may open.
 
 use std::borrow::Cow;
+use std::io::{Result, Write};
 
 use crate::data::printable;
+use crate::formats::is_formula;
+
+/// Writes a line of such cells.
+pub(super) fn write_row<'a>(cells: impl Iterator<Item = &'a str>, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "{}", Vec::from_iter(cells.map(cell)).join("\t"))
+}
 
 /// `text` on one line, and such that no spreadsheet takes it, or a part of it, for a formula.
 pub(super) fn cell(text: &str) -> Cow<'_, str> {
     let mut cell = printable(text);
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) {
+    if is_formula(&cell) {
         cell = format!("'{cell}").into();
     }
     // Spreadsheets may split at commas and semicolons as well as at tabs, and they strip a cell's own quotes.
-    if cell.contains(['"', ',', ';']) { format!("\"{}\"", cell.replace('"', "\"\"")).into() } else { cell }
+    // A row that starts with a hash would be read back as a comment.
+    if cell.contains(['"', ',', ';']) || cell.starts_with('#') {
+        format!("\"{}\"", cell.replace('"', "\"\"")).into()
+    } else {
+        cell
+    }
 }
 
 #[cfg(test)]

@@ -19,6 +19,7 @@ const SCRIPT: &str = concat!(
     include_str!("curation/data.js"),
     include_str!("curation/decisions.js"),
     include_str!("curation/ledger.js"),
+    include_str!("curation/relations.js"),
     include_str!("curation/evidence.js"),
     include_str!("curation/list.js"),
     include_str!("curation/actions.js"),
@@ -29,7 +30,7 @@ const SCRIPT: &str = concat!(
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CurationPage<'a> {
-    /// The facts to judge, in the order shown.
+    /// The facts to judge, in the order shown. Those of one pair are shown together, at the place of the first.
     pub findings: &'a [Finding],
     /// The page's heading.
     pub title: &'a str,
@@ -86,7 +87,7 @@ mod tests {
     #[test]
     fn a_fact_carries_its_stances_its_stated_figure_and_whether_only_paths_support_it() {
         let page = html(CurationPage::new(&read_findings()));
-        assert!(page.contains(r#""states"]],0.5,false]"#) && page.contains(r#""denies"]],0.25,true]"#));
+        assert!(page.contains(r#""states"]],0.5,false,"#) && page.contains(r#""denies"]],0.25,true,"#));
     }
 
     #[test]

@@ -11,8 +11,10 @@ use std::io::{Result, Write};
 #[cfg(feature = "rdf")]
 pub use triples::BaseIri;
 
-use super::cell::cell;
-use crate::infer::Finding;
+use serde::Serialize;
+
+use super::cell::write_row;
+use crate::infer::{Finding, Piece};
 
 /// What is said of a fact that [`only_paths`] support.
 const ONLY_PATHS: &str = "supported only by paths";
@@ -46,31 +48,38 @@ impl Layout {
         match self {
             Self::Table { pieces } => table::write(findings, *pieces, out),
             Self::Tsv => write_tsv(findings, out),
-            Self::JsonLines => findings.iter().try_for_each(|finding| {
-                serde_json::to_writer(&mut *out, finding)?;
-                out.write_all(b"\n")
-            }),
+            Self::JsonLines => write_json_lines(findings, out),
             #[cfg(feature = "rdf")]
             Self::NTriples(base) => findings.iter().try_for_each(|finding| base.write(finding, out)),
         }
     }
 }
 
+pub(super) fn write_json_lines(values: &[impl Serialize], out: &mut dyn Write) -> Result<()> {
+    values.iter().try_for_each(|value| {
+        serde_json::to_writer(&mut *out, value)?;
+        out.write_all(b"\n")
+    })
+}
+
 fn write_tsv(findings: &[Finding], out: &mut dyn Write) -> Result<()> {
-    let header =
-        "head relation tail score head_name relation_name tail_name known sentence sources stated stance remark";
-    writeln!(out, "{}", header.replace(' ', "\t"))?;
+    let header = "head relation tail score head_name relation_name tail_name known sentence sources stated stance remark \
+        path_sources new_sources conflicts_with implied_by";
+    write_row(header.split(' '), out)?;
     findings.iter().try_for_each(|finding| {
         let Finding { head, relation, tail, head_name, relation_name, tail_name, .. } = finding;
         let (score, known) = (format!("{:.6}", finding.score), finding.known.to_string());
         let best = finding.best_sentence();
         let sentence = best.and_then(|piece| piece.hops.first()?.text.as_deref()).unwrap_or_default();
-        let sources = finding.sources().join(" | ");
+        let kinds: [fn(&Piece) -> bool; 3] = [|it| it.path_kind.is_none(), |it| it.path_kind.is_some(), Piece::is_new];
+        let [sources, of_paths, new] = kinds.map(|kind| finding.sources_where(kind).join(" | "));
+        let conflicts = finding.conflicts_with.join(" | ");
+        let implied = finding.implied_by.as_ref().map(ToString::to_string).unwrap_or_default();
         let stated = finding.stated.map(|stated| format!("{stated:.6}")).unwrap_or_default();
         let stance = best.and_then(|piece| Some(piece.stance?.to_string())).unwrap_or_default();
         let remark = if only_paths(finding) { ONLY_PATHS } else { "" };
         let fact = [head, relation, tail, &score, head_name, relation_name, tail_name, &known].map(String::as_str);
-        let row = fact.into_iter().chain([sentence, &sources, &stated, &stance, remark]);
-        writeln!(out, "{}", Vec::from_iter(row.map(cell)).join("\t"))
+        let rest = [sentence, &sources, &stated, &stance, remark, &of_paths, &new, &conflicts, &implied];
+        write_row(fact.into_iter().chain(rest), out)
     })
 }

@@ -1,11 +1,13 @@
 //! Results in forms for people and for other programs.
 
+mod accepted;
 mod cell;
 mod curation;
 mod findings;
 mod predictions;
 mod scores;
 
+pub use accepted::FactFormat;
 pub use curation::CurationPage;
 #[cfg(feature = "rdf")]
 pub use findings::BaseIri;

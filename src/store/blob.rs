@@ -40,6 +40,12 @@ impl<'a> Blob<'a> {
         self
     }
 
+    /// The same with `value` in place of the one that has this name.
+    pub fn replacing(mut self, name: &str, value: &'a impl Columns) -> Self {
+        self.0.retain(|entry| entry.name.split('.').next() != Some(name));
+        self.with_columns(name, value)
+    }
+
     /// A hash of the arrays' contents.
     pub fn hash(&self) -> u64 {
         xxh3_64(bytemuck::cast_slice(&self.0.iter().map(|entry| checksum(entry.bytes)).collect::<Vec<_>>()))
@@ -90,6 +96,15 @@ impl Opened {
 
     pub fn names(&self) -> Vec<String> {
         self.metadata.offset_keys()
+    }
+
+    /// Its arrays, to be written again.
+    pub fn blob(&self) -> Blob<'_> {
+        let entry = |name: String| {
+            let TensorInfo { dtype, shape, data_offsets: (start, end) } = self.metadata.info(&name)?.clone();
+            Some(Entry { name, dtype, shape, bytes: &self.file[self.start + start..self.start + end] })
+        };
+        Blob(self.names().into_iter().filter_map(entry).collect())
     }
 
     pub fn columns<T: Columns>(&self, name: &str) -> Result<T> {

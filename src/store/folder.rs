@@ -116,8 +116,13 @@ impl Manifest {
 
     /// Replaces the manifest by `content`, which names the files `keep`, and deletes the set's other files.
     pub fn commit(self, folder: &Path, content: &impl Serialize, keep: &[&String]) -> Result<()> {
+        self.commit_as(FORMAT, folder, content, keep)
+    }
+
+    /// The same in an earlier `format`, where some of the files were written in that.
+    pub fn commit_as(self, format: u64, folder: &Path, content: &impl Serialize, keep: &[&String]) -> Result<()> {
         let mut body = serde_json::to_value(content).map_err(|cause| Error::store(folder, cause))?;
-        let manifest = serde_json::json!({ "format": FORMAT, "checksum": body_checksum(&mut body), "body": body });
+        let manifest = serde_json::json!({ "format": format, "checksum": body_checksum(&mut body), "body": body });
         let attempt = || {
             let mut file = begin_in(folder)?;
             file.write_all(format!("{manifest:#}\n").as_bytes())?;

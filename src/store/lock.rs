@@ -14,7 +14,9 @@ impl Lock {
         std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
         let file = File::open(folder).ok();
         match file.as_ref().map(File::try_lock) {
-            Some(Err(TryLockError::WouldBlock)) => Err(Error::store(folder, "is in use by another training run")),
+            Some(Err(TryLockError::WouldBlock)) => {
+                Err(Error::store(folder, "is in use by another training run or addition"))
+            }
             _ => Ok(Self(file)),
         }
     }

@@ -48,6 +48,10 @@ pub(crate) fn fingerprint(curriculum: &Curriculum, architecture: &impl Architect
         ("the word vectors", hash(&|hasher| vectors.hash(hasher))),
     ];
     let mut all: Fingerprint = data.into_iter().map(|(key, value)| (key.into(), value)).collect();
+    all.extend(
+        (!dataset.rules.is_empty())
+            .then(|| ("the relations' rules".into(), hash(&|hasher| dataset.rules.hash(hasher)))),
+    );
     let settings = serde_json::json!({ "training": curriculum, "model": architecture, "evidence": dataset.search, "stored": dataset.stored });
     flatten(String::new(), &settings, &mut all);
     all

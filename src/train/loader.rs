@@ -100,9 +100,9 @@ impl<A: Architecture> Loader<A> {
             pretrained: Arc::new(pretrained.map(|(row, vector)| (row, vector.to_vec())).collect()),
             label_counts,
         };
-        let (fingerprint, id_rules) = Default::default();
+        let ((fingerprint, id_rules), rules) = (Default::default(), dataset.rules.clone());
         let description =
-            Description { settings, blueprint, members, calibration: None, caveat: None, fingerprint, id_rules };
+            Description { settings, blueprint, members, calibration: None, caveat: None, fingerprint, id_rules, rules };
 
         let facts =
             graph.facts().par_iter().map(|fact| pair_key(graph.entity_id(fact.head), graph.entity_id(fact.tail)));

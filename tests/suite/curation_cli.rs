@@ -5,6 +5,7 @@ use std::fs;
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
+use ugre::data::Fact;
 use ugre::infer::Query;
 
 use crate::cli::{TRAIN, assert_fails, json_lines, ugre, workspace};
@@ -46,6 +47,11 @@ fn wrong_options_are_usage_errors() {
         ("discover model --out found.csv", "--as"),
         ("discover model --base kg/", "an IRI"),
         ("check", "--kg"),
+        ("add model", "--corpus"),
+        ("discover model --symmetric cures", "which the KG lacks"),
+        ("discover model --decisions decisions.jsonl --as ntriples", "use `ugre accepted`"),
+        ("accepted model --decisions decisions.jsonl --as neo4j", "--out"),
+        ("accepted model --decisions decisions.jsonl --out facts.csv", "--as"),
     ] {
         assert_fails(ugre(&folder, arguments).assert(), 2, words);
     }
@@ -97,6 +103,32 @@ fn judged_facts_stay_away_and_accepted_ones_join_the_kg() {
             known
         );
     }
+}
+
+#[test]
+fn accepted_facts_load_as_a_kg_in_every_format() {
+    let (folder, facts) = (workspace(), &WORLD.hidden[..4]);
+    let line = |fact: &Fact, verdict| json!({"head": fact.head, "relation": fact.relation, "tail": fact.tail, "verdict": verdict});
+    let mirror = Fact::new(&facts[0].tail, &facts[0].relation, &facts[0].head);
+    let lines =
+        facts.iter().map(|fact| line(fact, "accepted")).chain([&facts[3], &mirror].map(|fact| line(fact, "rejected")));
+    fs::write(folder.path().join("judged"), String::from_iter(lines.map(|line| format!("{line}\n")))).unwrap();
+    for (options, file) in [
+        ("--out a.tsv", "a.tsv"),
+        ("--out a.nt", "a.nt"),
+        ("--as neo4j --out a.csv", "a_relationships.csv"),
+        ("--as kgx --out a", "a_edges.tsv"),
+    ] {
+        printed(&folder, &format!("accepted model --decisions judged {options}"));
+        let read = ugre::formats::read_facts(&folder.path().join(file), None).unwrap();
+        let ids = |fact: &Fact| [&fact.head, &fact.relation, &fact.tail].map(|id| id.replace("urn:ugre:", ""));
+        assert!(read.iter().map(ids).eq(facts[..3].iter().map(ids)), "{file}: {read:?}");
+    }
+    // These lines record no sentence, so it comes from the model.
+    let lines = json_lines(&folder, &format!("accepted model --decisions judged --symmetric {}", facts[0].relation));
+    assert!(lines.len() == 2 && lines[0]["tail"] == facts[1].tail && lines[0]["score"].is_f64());
+    let said = WORLD.sentences.iter().find(|said| lines[0]["sentence"] == said.text).unwrap();
+    assert!(said.mentions[1].id == facts[1].tail && lines[0]["source"] == json!(said.source));
 }
 
 #[test]

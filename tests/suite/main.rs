@@ -1,5 +1,6 @@
 //! Tests of the public interface, in one binary because each binary links Burn.
 
+mod adding;
 mod best;
 #[cfg(feature = "cli")]
 mod cli;
@@ -14,6 +15,8 @@ mod fine_tuning;
 mod fixtures;
 mod forgery;
 mod graph;
+#[cfg(all(unix, feature = "cli"))]
+mod guide;
 mod layers;
 mod metrics;
 mod naive;
@@ -24,6 +27,7 @@ mod reading;
 #[cfg(feature = "cli")]
 mod reading_cli;
 mod resuming;
+mod rules;
 mod spy;
 mod store;
 mod training;

@@ -11,6 +11,7 @@ use ugre::store::write_atomically;
 use ugre::{Error, Extractor};
 
 use crate::output::{Failure, Output, note};
+use crate::rules::RuleArgs;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Form {
@@ -64,6 +65,12 @@ pub struct FindingArgs {
     /// Also write a page on which to read the evidence, and accept or reject each fact
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Write N-Triples although --decisions is given. They hold the facts that are not yet judged; for the accepted
+    /// ones, use `ugre accepted`
+    #[arg(long)]
+    unjudged: bool,
+    #[command(flatten)]
+    rules: RuleArgs,
 }
 
 impl FindingArgs {
@@ -76,9 +83,13 @@ impl FindingArgs {
         find: impl FnOnce(&Extractor, Query) -> ugre::Result<Vec<Finding>>,
     ) -> Result<(), Failure> {
         let (layout, decisions) = (self.layout(out.json)?, Decisions::read(&self.decisions)?);
+        let model = load()?.with_rules(&self.rules.rules())?;
+        let decisions = decisions.under(model.schema());
         decisions.conflict_report().into_iter().for_each(note);
         let earlier = decisions.standing;
-        let model = load()?;
+        if !earlier.is_empty() {
+            note(format_args!("{} judged facts are left out; `ugre accepted` writes the accepted ones", earlier.len()));
+        }
         let findings = find(&model, self.query(&layout, &earlier))?;
         if findings.is_empty() {
             note("no facts were found");
@@ -116,6 +127,11 @@ impl FindingArgs {
             (None, None) if json => Form::Jsonl,
             (None, None) => Form::Table,
         };
+        if form == Form::Ntriples && !self.decisions.is_empty() && !self.unjudged {
+            let cause = "this would write the facts that nobody has judged; use `ugre accepted` for the accepted ones, \
+                or add --unjudged";
+            return Err(Error::Config(cause.into()));
+        }
         Ok(match form {
             Form::Table => Layout::Table { pieces: self.evidence.map_or(1, |_| usize::MAX) },
             Form::Tsv => Layout::Tsv,

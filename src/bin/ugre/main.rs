@@ -1,5 +1,7 @@
 //! The `ugre` command: arguments and printing.
 
+mod accepted;
+mod add;
 mod check;
 mod clobber;
 mod demo;
@@ -16,6 +18,7 @@ mod model;
 mod output;
 mod predict;
 mod progress;
+mod rules;
 mod train;
 #[cfg(unix)]
 mod truncated;
@@ -51,8 +54,12 @@ enum Command {
     Check(check::Check),
     /// Train a model on a knowledge graph and a corpus
     Train(train::Train),
-    /// Rank the facts that the knowledge graph lacks, each with its evidence
+    /// Add new documents to a model, without training it again
+    Add(add::Add),
+    /// Rank candidates for the facts that the knowledge graph lacks, each with its evidence
     Discover(discover::Discover),
+    /// Write the facts that a curator has accepted, for loading into the knowledge graph
+    Accepted(accepted::Accepted),
     /// Show a pair's scores, and the sentences and paths behind them
     Explain(explain::Explain),
     /// Find the facts in a new text
@@ -81,6 +88,8 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
         Command::Check(check) => check.run(&mut out),
         Command::Train(train) => train.run(&device, &mut out),
         Command::Discover(discover) => discover.run(&device, &mut out),
+        Command::Add(add) => add.run(&mut out),
+        Command::Accepted(accepted) => accepted.run(&device, &mut out),
         Command::Explain(explain) => explain.run(&device, &mut out),
         Command::Extract(extract) => extract.run(&device, &mut out),
         Command::Predict(predict) => predict.run(&device, &mut out),

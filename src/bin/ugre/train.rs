@@ -13,6 +13,7 @@ use ugre::train::{FineTuning, Optimizer};
 use crate::inputs::{InputArgs, one_of};
 use crate::output::{Failure, Output, note};
 use crate::progress::{Progress, catch_interrupts, download_bar};
+use crate::rules::RuleArgs;
 
 /// The model and its training.
 #[derive(Args)]
@@ -120,11 +121,14 @@ pub struct DataArgs {
     /// Pretrained word vectors, in word2vec or GloVe form
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
-    /// Decisions saved from a page: accepted facts join the KG, and no judged fact is discovered again. May be repeated
+    /// Decisions saved from a page: each verdict is learnt from, accepted facts join the KG, and no judged fact is
+    /// discovered again. May be repeated
     #[arg(long, value_name = "PATH")]
     decisions: Vec<PathBuf>,
     #[command(flatten)]
     inputs: InputArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
 }
 
 impl DataArgs {
@@ -134,6 +138,7 @@ impl DataArgs {
             .with_valid(self.valid)
             .with_relations(self.relations)
             .with_word_vectors(self.vectors)
+            .with_rules(self.rules.rules())
             .with_decisions(self.decisions)
     }
 }

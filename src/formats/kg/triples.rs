@@ -8,6 +8,18 @@ use crate::formats::scan::{Lines, Parsed, Table, quote};
 use crate::formats::tables::{Denials, FirstRow, Layout, Pick, find, named_roles};
 use crate::{Error, Result};
 
+/// The columns that mark a table which ugre wrote. Each of its cells is one value, and is guarded against spreadsheets.
+const OWN_COLUMNS: [&str; 4] = ["head_name", "relation_name", "tail_name", "sentence"];
+
+/// Whether a spreadsheet would run the cell, once any apostrophes before it are gone. Such a cell is written with one more.
+pub(crate) fn is_formula(cell: &str) -> bool {
+    cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
+}
+
 /// A test that rows must pass: `COLUMN=VALUE` or `COLUMN!=VALUE`.
 pub(crate) struct Filter {
     pub column: String,
@@ -53,6 +65,7 @@ pub(crate) fn read(
     if is_guess && named_roles(&header.names).is_some_and(|roles| roles[0].or(roles[2]).is_none()) {
         tally.irregular("rows taken for a header by their word for the relation alone", table.line());
     }
+    let is_own = OWN_COLUMNS.iter().all(|column| find(&header.names, &[column]).is_some());
     let (mut first_row, mut flaws) = (FirstRow::default(), Flaws::of_lines(header.export.is_some()));
     let mut more = !header.is_row || table.advance()?;
     while more {
@@ -66,6 +79,8 @@ pub(crate) fn read(
             let take = |fact, tally: &mut Tally| if is_denied { tally.denial(fact, line) } else { tally.fact(fact) };
             if fact.relation.is_empty() {
                 tally.irregular("rows left out for having no relation", line);
+            } else if is_own {
+                take(Fact::new(unguarded(&fact.head), unguarded(&fact.relation), unguarded(&fact.tail)), tally)?;
             } else if layout.width > 3 && fact.relation.contains('|') {
                 // Wide exports list several values in a cell.
                 for relation in fact.relation.split('|').map(str::trim).filter(|relation| !relation.is_empty()) {

@@ -14,13 +14,13 @@ function change(entries, loaded) {
 const entryFor = (key, verdict) => ({ decision: decisionOn(key, verdict, dateAfter(ledger.get(key)?.decision)), state: UNSAVED });
 
 // A judged fact stays in the list until the filters change, so that a slip can be seen and mended.
-function judge(verdict) {
+function judge(verdict, ...others) {
   const fact = shown[place];
   if (!fact) return;
-  if (fact === finished) return tellDone();
+  if (fact === finished && !others.length) return tellDone();
   const wasOpen = isOpen(fact);
   if (wasOpen && verdict === "open") return;
-  change([[fact.key, entryFor(fact.key, verdict)]]);
+  change([[fact.key, entryFor(fact.key, verdict)], ...others]);
   if (verdict === "open") return choose(place);
   // Someone who works through open facts is not led to a judged one, which the next key would overwrite.
   const next = shown.findIndex((other, index) => index > place && (!wasOpen || isOpen(other)));
@@ -29,6 +29,14 @@ function judge(verdict) {
   show(place);
   tellDone();
 }
+
+/** Gives `claim` a verdict and, in the same step, the chosen fact its `own`, if there is one. */
+judgeAlternative = (claim, verdict, own) => {
+  const entry = [claim.key, entryFor(claim.key, verdict)];
+  if (own) return judge(own, entry);
+  change([entry]);
+  drawVerdicts();
+};
 
 function tellDone() {
   const open = shown.filter(isOpen).length;
@@ -57,7 +65,7 @@ function undo() {
   }
   const fact = factsByKey.get(step.replaced[0].key);
   const [name, verdict] = [fact.names.join(" "), verdictOf(fact)];
-  reveal(fact);
+  reveal(fact.shownWith ?? fact);
   tell("step", own.length ? `Undone: ${name} is ${verdict} again.` : `Not undone: another tab has judged ${name} since, and it stays ${verdict}.`);
 }
 

@@ -28,7 +28,7 @@ const dropdown = { picked: null, isTyping: false };
 function isForControl({ target, key, ctrlKey, metaKey }) {
   if (target.matches("input")) return true;
   if (target.matches("select")) return !ctrlKey && !metaKey && (target !== dropdown.picked || key.length > 1 || key === " ");
-  return target.matches("button") ? key === " " : target === byId("evidence") && key.length > 1 && key !== "Escape";
+  return target.matches("button, summary") ? key === " " : target === byId("evidence") && key.length > 1 && key !== "Escape";
 }
 
 addEventListener("keydown", (event) => {

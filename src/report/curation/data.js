@@ -4,17 +4,47 @@
 const byId = (id) => document.getElementById(id);
 const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const keyOf = ({ head, relation, tail }) => JSON.stringify([head, relation, tail]);
+const keyFrom = (...ids) => JSON.stringify(ids);
+/** For the key of a fact that is said from tail to head, the key of the same fact on this page. */
+const mirrors = new Map();
+const keyOf = ({ head, relation, tail }) => mirrors.get(keyFrom(head, relation, tail)) ?? keyFrom(head, relation, tail);
 
 const { texts, hops, facts: rows, earlier } = JSON.parse(byId("data").textContent);
 const text = (place) => texts[place];
-const facts = rows.map(([ids, names, score, known, sources, pieces, stated, onlyPaths]) => {
+/** All that can be judged here: the listed facts, and their alternatives, each of which is `shownWith` a listed one. */
+const factsByKey = new Map();
+
+/** Enters a fact in `factsByKey`, unless it or its mirror is there, and gives the entry. */
+function enter(fact, inverse) {
+  const key = keyOf(fact);
+  if (!factsByKey.has(key)) {
+    factsByKey.set(key, Object.assign(fact, { key }));
+    if (inverse !== undefined) mirrors.set(keyFrom(fact.tail, inverse, fact.head), key);
+  }
+  return factsByKey.get(key);
+}
+
+const ranking = rows.map(([ids, names, score, known, sources, pieces, stated, onlyPaths, best, inverse, implied, others = []]) => {
   const [head, relation, tail] = ids.map(text);
   const evidence = pieces.map(([weight, attention, isPath, places, stance]) => ({ weight, attention, isPath, places, stance }));
   const fact = { head, relation, tail, names: names.map(text), score, known, sources: sources.map(text), evidence, stated, onlyPaths };
-  return Object.assign(fact, { key: keyOf(fact) });
+  Object.assign(fact, { best: evidence[best], impliedBy: implied?.map(text), others });
+  return Object.assign(fact, { key: enter(fact, text(inverse)).key });
 });
-const factsByKey = new Map(facts.map((fact) => [fact.key, fact]));
+for (const fact of ranking) {
+  fact.alternatives = fact.others.map(([[relation, name], inverse, score, stated, known, conflicts]) => {
+    const claim = { ...fact, relation: text(relation), names: fact.names.with(1, text(name)), score, shownWith: fact };
+    return { name: text(name), score, stated, known, conflicts, claim: enter(claim, text(inverse)) };
+  });
+}
+/** The facts of a pair stand together, at the rank of the best. */
+const pairs = new Map();
+for (const fact of ranking) {
+  const pair = keyFrom(...[fact.head, fact.tail].sort());
+  fact.continuesPair = pairs.has(pair);
+  (pairs.get(pair) ?? pairs.set(pair, []).get(pair)).push(fact);
+}
+const facts = [...pairs.values()].flat();
 
 function element(tag, className, ...children) {
   const node = Object.assign(document.createElement(tag), { className });

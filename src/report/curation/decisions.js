@@ -13,11 +13,14 @@ function timeOf({ date }) {
 /** The date for a decision that replaces `previous`. It is the later one even if this machine's clock is behind. */
 const dateAfter = (previous) => new Date(Math.max(Date.now(), previous ? timeOf(previous) + 1 : 0)).toISOString();
 
-/** A line of a decisions file. A fact of this page brings its names, score and sources. */
+/** A line of a decisions file. A fact of this page brings its names, its score, its best sentence and the sources of its sentences. */
 function decisionOn(key, verdict, date) {
   const [head, relation, tail] = JSON.parse(key);
   const fact = factsByKey.get(key);
-  const notes = fact && { head_name: fact.names[0], tail_name: fact.names[2], score: fact.score, sources: fact.sources };
+  if (!fact) return { head, relation, tail, verdict, date };
+  const said = ({ places }) => ({ sentence: text(hops[places[0]][2]), source: text(hops[places[0]][5]) });
+  const sources = [...new Set(fact.evidence.filter(({ isPath }) => !isPath).flatMap((piece) => said(piece).source ?? []))];
+  const notes = { head_name: fact.names[0], tail_name: fact.names[2], score: fact.score, ...(fact.best && said(fact.best)), sources };
   return { head, relation, tail, verdict, ...notes, date };
 }
 

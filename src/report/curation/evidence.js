@@ -12,14 +12,17 @@ function drawFact(fact) {
 
   const heaviest = Math.max(0.001, ...fact.evidence.map(({ weight }) => Math.abs(weight)));
   const section = (title, ofPaths) => {
-    const pieces = fact.evidence.filter(({ isPath }) => isPath === ofPaths).map((each) => piece(each, heaviest));
+    const own = fact.evidence.filter(({ isPath }) => isPath === ofPaths).sort((a, b) => (b === fact.best) - (a === fact.best));
+    const pieces = own.map((each) => piece(each, heaviest));
     return pieces.length ? [element("h3", "", title), ...pieces] : [];
   };
   const remark = fact.evidence.length
     ? "A weight is how far the score falls without that piece. Arrows are facts of the graph; dotted lines are sentences."
     : "This page was made without evidence.";
   const caution = fact.onlyPaths ? [element("p", "caution", "No sentence states this fact. It is supported only by paths.")] : [];
-  pane.replaceChildren(...caution, ...section("Sentences", false), ...section("Paths", true), element("p", "remark", remark));
+  if (fact.impliedBy) caution.push(element("p", "caution", "The graph implies this fact, since it has: ", ...fact.impliedBy.flatMap((name) => [element("span", "", name), " "])));
+  const relations = Object.assign(element("div", ""), { id: "relations" });
+  pane.replaceChildren(...caution, relations, ...section("Sentences", false), ...section("Paths", true), element("p", "remark", remark));
   pane.scrollTop = 0;
   scrollBy(0, Math.min(0, pane.parentElement.getBoundingClientRect().top));
 }
@@ -33,13 +36,14 @@ function scrollEvidence(direction) {
 
 function piece({ weight, attention, isPath, places, stance }, heaviest) {
   const steps = places.map((at) => {
-    const [from, to, label, backwards, spans, source] = hops[at];
-    return { from: text(from), to: text(to), label: text(label), backwards, spans, source: text(source) };
+    const [from, to, label, backwards, spans, source, isNew] = hops[at];
+    return { from: text(from), to: text(to), label: text(label), backwards, spans, source: text(source), isNew };
   });
   const scale = element("div", `weight ${weight < 0 ? "against" : "for"}`, (weight < 0 ? "−" : "+") + Math.abs(weight).toFixed(3));
   scale.style.setProperty("--share", `${(100 * Math.abs(weight)) / heaviest}%`);
   if (attention !== null) scale.title = `Attention ${attention.toFixed(3)}`;
   const badge = stance ? [element("span", `stance ${stance}`, stance), " "] : [];
+  if (steps[0].isNew) badge.unshift(element("span", "badge new", "new"), " ");
   return element("div", "piece", scale, element("div", "", ...(isPath ? path(steps) : [sentence(steps[0], ["head", "tail"], ...badge)])));
 }
 

@@ -6,7 +6,7 @@
 const [UNSAVED, SENT, FILED] = [0, 1, 2];
 const SCOPE = `ugre ${location.pathname} `;
 /** How version 0.1.0 told apart the pages that have had one path. */
-const FINGERPRINT = [facts.length, earlier.length, facts[0]?.key, facts[0]?.score].join();
+const FINGERPRINT = [facts.length, earlier.length, ranking[0]?.key, ranking[0]?.score].join();
 /** Tells this page from others that have had its path. It is short, since each stored item holds it. */
 const PAGE = Array.from(FINGERPRINT + JSON.stringify(earlier)).reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) | 0, 0);
 

@@ -108,7 +108,7 @@ function restoreView() {
 /** Gives every row the height that the longest names of relations need at this width. */
 function measureRows() {
   const longest = [...new Map(facts.map((fact) => [fact.names[1], fact])).values()].sort((a, b) => b.names[1].length - a.names[1].length);
-  const samples = longest.slice(0, 10).map(row);
+  const samples = longest.slice(0, 10).map((fact) => row(fact));
   samples.forEach((sample) => (sample.style.height = ""));
   byId("rows").replaceChildren(...samples);
   rowHeight = Math.max(52, ...samples.map((sample) => sample.offsetHeight));
@@ -123,17 +123,20 @@ function drawList() {
   byId("rows").replaceChildren(...inView.map((fact, offset) => row(fact, first + offset)));
 }
 
+/** A row with no `index` is only measured, and so is as long as it can get. */
 function row(fact, index) {
   const [head, relation, tail] = fact.names;
   const verdict = verdictOf(fact);
+  const isInConflict = index === undefined || (verdict !== "rejected" && fact.alternatives.some(isRival));
+  const conflict = isInConflict ? [element("b", "conflict rejected", "conflict: ")] : [];
   const node = element(
     "div",
-    `row ${verdict}`,
+    `row ${verdict}${fact.continuesPair ? " continued" : ""}`,
     element("span", "score", fact.score.toFixed(2)),
     element("span", "pair", element("span", "", head), " → ", element("span", "", tail)),
     element("span", "stated", fact.stated === null ? "" : `stated\n${fact.stated.toFixed(2)}`),
     element("span", "sign", { accepted: "✓", rejected: "✗", open: "" }[verdict]),
-    element("span", "relation", ...breakable(relation)),
+    element("span", "relation", ...conflict, ...breakable(relation)),
   );
   Object.assign(node.style, { top: `${index * rowHeight}px`, height: `${rowHeight}px` });
   return Object.assign(node, { id: `row${index}`, role: "option", ariaSelected: index === place, onclick: () => choose(index) });
@@ -141,17 +144,20 @@ function row(fact, index) {
 
 /** Draws all that depends on the ledger. */
 function drawVerdicts() {
-  const [accepted, rejected] = VERDICTS.map((verdict) => facts.filter((fact) => verdictOf(fact) === verdict).length);
+  // An alternative counts once it is judged here, and not for a verdict of an earlier round.
+  const own = [...factsByKey.values()].filter(({ key, shownWith }) => !shownWith || !isSame(builtIn.get(key)?.decision, ledger.get(key)?.decision));
+  const [accepted, rejected] = VERDICTS.map((verdict) => own.filter((fact) => verdictOf(fact) === verdict).length);
   const others = allDecisions().length - accepted - rejected;
   const parts = [
     `${count(accepted)} accepted`,
     `${count(rejected)} rejected`,
-    `${count(facts.length - accepted - rejected)} open`,
+    `${count(facts.filter(isOpen).length)} open`,
     others > 0 && `${count(others)} from earlier`,
     isUnsaved() && "not saved to a file yet",
   ];
   byId("tally").textContent = parts.filter(Boolean).join(" · ");
   for (const verdict of [...VERDICTS, "open"]) byId(verdict).ariaPressed = Boolean(shown[place]) && verdictOf(shown[place]) === verdict;
+  drawRelations(shown[place]);
   drawList();
 }
 

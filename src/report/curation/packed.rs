@@ -6,18 +6,35 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use crate::data::Decision;
-use crate::infer::{Finding, Piece, Stance, Step};
+use crate::infer::{Alternative, Finding, Piece, Stance, Step};
 use crate::report::findings::only_paths;
 
 /// A place in [`Packed::texts`].
 type Text = usize;
-/// The names of its two ends, its relation or else its sentence, whether a fact is walked backwards, spans, and source.
-type Hop = (Text, Text, Option<Text>, bool, Option<[[usize; 2]; 2]>, Option<Text>);
+/// The names of its two ends, its relation or else its sentence, whether a fact is walked backwards, spans, source, and
+/// whether it is new.
+type Hop = (Text, Text, Option<Text>, bool, Option<[[usize; 2]; 2]>, Option<Text>, bool);
 /// Weight, attention, whether it is a path, places in [`Packed::hops`], and stance.
 type Evidence = (f32, Option<f32>, bool, Vec<usize>, Option<Stance>);
 /// Head, relation and tail; their names; score; whether the KG has it; sources; evidence; how far the text states it;
-/// and whether only paths support it.
-type Row = ([Text; 3], [Text; 3], f32, bool, Vec<Text>, Vec<Evidence>, Option<f32>, bool);
+/// whether only paths support it; its best sentence's place in its evidence; its relation's inverse; the names of the
+/// fact that implies it; and its alternatives.
+type Row = (
+    [Text; 3],
+    [Text; 3],
+    f32,
+    bool,
+    Vec<Text>,
+    Vec<Evidence>,
+    Option<f32>,
+    bool,
+    Option<usize>,
+    Option<Text>,
+    Option<[Text; 3]>,
+    Vec<Other>,
+);
+/// A relation and its name, its inverse, score, how far the text states it, whether it is known, and whether it conflicts.
+type Other = ([Text; 2], Option<Text>, f32, Option<f32>, bool, bool);
 
 #[derive(Default, Serialize)]
 pub(super) struct Packed<'a> {
@@ -39,7 +56,20 @@ impl<'a> Packed<'a> {
         let names = [&finding.head_name, &finding.relation_name, &finding.tail_name].map(|name| self.texts.place(name));
         let sources = finding.sources().into_iter().map(|source| self.texts.place(source)).collect();
         let evidence = finding.evidence.iter().map(|piece| self.evidence(piece)).collect();
-        (ids, names, finding.score as f32, finding.known, sources, evidence, finding.stated, only_paths(finding))
+        let best = finding.best_sentence().and_then(|best| finding.evidence.iter().position(|piece| piece == best));
+        let inverse = finding.inverse.as_ref().map(|inverse| self.texts.place(inverse));
+        let implied = finding.implied_by.as_ref();
+        let implied =
+            implied.map(|by| [&by.head_name, &by.relation_name, &by.tail_name].map(|it| self.texts.place(it)));
+        let others = finding.alternatives.iter().map(|other| self.other(other)).collect();
+        let (score, known, stated) = (finding.score as f32, finding.known, finding.stated);
+        (ids, names, score, known, sources, evidence, stated, only_paths(finding), best, inverse, implied, others)
+    }
+
+    fn other(&mut self, other: &'a Alternative) -> Other {
+        let names = [&other.relation, &other.relation_name].map(|name| self.texts.place(name));
+        let inverse = other.inverse.as_ref().map(|inverse| self.texts.place(inverse));
+        (names, inverse, other.score as f32, other.stated, other.known, other.conflicts)
     }
 
     fn evidence(&mut self, piece: &'a Piece) -> Evidence {
@@ -51,7 +81,7 @@ impl<'a> Packed<'a> {
         let [from, to] = [&step.from_name, &step.to_name].map(|name| self.texts.place(name));
         let [label, source] = [step.relation_name.as_ref().or(step.text.as_ref()), step.source.as_ref()]
             .map(|text| text.map(|text| self.texts.place(text)));
-        self.hops.place((from, to, label, step.is_backwards(), step.spans, source))
+        self.hops.place((from, to, label, step.is_backwards(), step.spans, source, step.new))
     }
 }
 

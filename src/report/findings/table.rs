@@ -23,20 +23,33 @@ pub(super) fn write(findings: &[Finding], pieces: usize, out: &mut dyn Write) ->
     for finding in findings {
         let [head, relation, tail] =
             [&finding.head_name, &finding.relation_name, &finding.tail_name].map(|name| printable(name));
-        let known = if finding.known { "  (in the KG)" } else { "" };
-        let remark = if only_paths(finding) { format!("  ({ONLY_PATHS})") } else { String::new() };
+        let remarks = String::from_iter(remarks(finding).map(|remark| format!("  ({})", printable(&remark))));
         let stated = finding.stated.map(|stated| format!("{stated:.3}")).unwrap_or_default();
         write!(out, "{:.3}  {stated:1$}", finding.score, stated_title.len())?;
-        writeln!(out, "{head:heads$}  {relation:relations$}  {tail}{known}{remark}")?;
+        writeln!(out, "{head:heads$}  {relation:relations$}  {tail}{remarks}")?;
         let first = finding.best_sentence();
         let rest = finding.evidence.iter().filter(|&piece| first.is_none_or(|first| !std::ptr::eq(first, piece)));
-        first.into_iter().chain(rest).take(pieces).try_for_each(|piece| write_piece(piece, out))?;
+        let all = Vec::from_iter(first.into_iter().chain(rest));
+        let first_new = all.iter().position(|piece| piece.is_new()).filter(|_| pieces > 0);
+        let mut shown = all.iter().enumerate().filter(|&(at, _)| at < pieces || Some(at) == first_new);
+        shown.try_for_each(|(_, piece)| write_piece(piece, out))?;
     }
     Ok(())
 }
 
+fn remarks(finding: &Finding) -> impl Iterator<Item = String> {
+    let rivals = finding.alternatives.iter().filter(|other| finding.conflicts_with.contains(&other.relation));
+    let conflicts = rivals.map(|other| {
+        format!("conflicts with {}{}", other.relation_name, if other.known { ", which the KG has" } else { "" })
+    });
+    let implied = finding.implied_by.as_ref().map(|fact| format!("implied by {fact}"));
+    let own = [finding.known.then(|| "in the KG".into()), implied, only_paths(finding).then(|| ONLY_PATHS.into())];
+    own.into_iter().flatten().chain(conflicts)
+}
+
 fn write_piece(piece: &Piece, out: &mut dyn Write) -> Result<()> {
     write!(out, "       {:+.3}  ", piece.weight)?;
+    write!(out, "{}", if piece.is_new() { "(new) " } else { "" })?;
     piece.stance.iter().try_for_each(|stance| write!(out, "{stance}: "))?;
     if piece.path_kind.is_some() {
         let start = piece.hops.first().map(|step| step.from_name.clone());

@@ -48,6 +48,7 @@ pub fn finding(head: &str) -> Finding {
             piece("path", Some(PathKind::Hybrid), 0.5, vec![said(head, "XO", "doc2"), needs]),
             piece("sentence", None, -0.25, vec![said(head, "gout", "doc1")]),
         ],
+        ..Finding::default()
     }
 }
 
@@ -82,7 +83,7 @@ fn tables_give_the_stated_figure_and_the_stance_and_remark_on_what_only_paths_su
     assert_eq!(Vec::from_iter(text_of(Layout::Table { pieces: 1 }, &read_findings()).lines()), expected);
     let tsv = text_of(Layout::Tsv, &read_findings());
     assert_eq!(
-        Vec::from_iter(tsv.lines().map(|line| line.splitn(11, '\t').last().unwrap())),
+        Vec::from_iter(tsv.lines().map(|line| Vec::from_iter(line.split('\t'))[10..13].join("\t"))),
         ["stated\tstance\tremark", "0.500000\tstates\t", "0.250000\tdenies\tsupported only by paths"]
     );
 }
@@ -126,10 +127,10 @@ fn no_control_character_of_a_name_reaches_a_table() {
 }
 
 #[test]
-fn a_tsv_row_has_its_sentence_and_sources_and_no_formula() {
+fn a_tsv_row_has_its_sentence_its_own_sources_apart_from_its_paths_and_no_formula() {
     assert_eq!(
         written(Layout::Tsv, &["=1+1"]).lines().nth(1).unwrap(),
-        "'=1+1\tR:1\tD:7\t0.750000\t'=1+1\ttreats\tgout\tfalse\t'=1+1 hits gout.\tdoc1 | doc2\t\t\t"
+        "'=1+1\tR:1\tD:7\t0.750000\t'=1+1\ttreats\tgout\tfalse\t'=1+1 hits gout.\tdoc1\t\t\t\tdoc2\t\t\t"
     );
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::str::FromStr;
 
-use oxrdf::{IriParseError, NamedNode, Triple};
+use oxrdf::{NamedNode, Triple};
 
 use crate::infer::Finding;
 use crate::{Error, Result};
@@ -33,15 +33,15 @@ impl FromStr for BaseIri {
 impl BaseIri {
     pub(super) fn write(&self, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
         let ids = [&finding.head, &finding.relation, &finding.tail];
-        let [head, relation, tail] = ids.map(|id| self.node(id).map_err(io::Error::other));
+        let [head, relation, tail] = ids.map(|id| self.node(id));
         if let Some(stated) = finding.stated {
             writeln!(out, "# stated {stated:.3}")?;
         }
         writeln!(out, "{} .", Triple::new(head?, relation?, tail?))
     }
 
-    fn node(&self, id: &str) -> Result<NamedNode, IriParseError> {
-        let under_base = || NamedNode::new(format!("{}{}", self.0, escaped(id, ":/")));
+    pub(in crate::report) fn node(&self, id: &str) -> io::Result<NamedNode> {
+        let under_base = || NamedNode::new(format!("{}{}", self.0, escaped(id, ":/"))).map_err(io::Error::other);
         // A prefixed id is an IRI by the grammar too, but its prefix is no scheme.
         if !(id.contains("://") || id.starts_with("urn:")) {
             return under_base();
