@@ -38,6 +38,7 @@ pub mod graph;
 pub mod infer;
 pub mod metrics;
 pub mod model;
+pub mod names;
 pub mod ops;
 pub mod pipeline;
 pub mod pretrained;
@@ -56,7 +57,9 @@ pub use extractor::{Caveat, Extractor};
 pub use train::Curriculum;
 
 pub(crate) fn knob<T: std::str::FromStr>(name: &str, usual: T) -> T {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(usual)
+    static ENV: std::sync::OnceLock<Vec<(String, String)>> = std::sync::OnceLock::new();
+    let all = ENV.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v))).collect());
+    all.iter().find(|(k, _)| k == name).and_then(|(_, v)| v.parse().ok()).unwrap_or(usual)
 }
 
 #[cfg(all(doctest, feature = "report"))]

@@ -36,10 +36,10 @@ pub struct Bags {
 impl Bags {
     /// Gathers each pair's evidence, in parallel. A pair's bag depends on no other pair.
     pub fn new(graph: &Graph, pairs: &[Pair], search: &PathSearch, stored: Stored, seed: Seed) -> Result<Self> {
-        Self::gather(graph, pairs, None, search, stored, seed, false)
+        Self::gather(graph, pairs, None, search, stored, seed, &Needs::default())
     }
 
-    /// The pairs' own sentences are those of `text`, if there is one. For a model that `reads`, denials are set apart.
+    /// The pairs' own sentences are those of `text`, if there is one. For a model that reads, denials are set apart.
     pub(super) fn gather(
         graph: &Graph,
         pairs: &[Pair],
@@ -47,7 +47,7 @@ impl Bags {
         search: &PathSearch,
         stored: Stored,
         seed: Seed,
-        reads: bool,
+        needs: &Needs,
     ) -> Result<Self> {
         search.check()?;
         let found: Vec<_> = pairs
@@ -85,12 +85,18 @@ impl Bags {
                 let choice = Choice { graphs: &bags.graphs, own: own_sentences, linked, limit: search.max_sentences };
                 let seed_of_pair = seed.named(&pair.head).named(&pair.tail);
                 let [chosen, denying] =
-                    if reads { choice.by_text(seed_of_pair) } else { [choice.by_place(seed_of_pair), Vec::new()] };
+                    if needs.reads { choice.by_text(seed_of_pair) } else { [choice.by_place(seed_of_pair), Vec::new()] };
                 sentences.push(chosen);
                 denials.push(denying);
                 paths.push_with(|paths| {
                     paths.extend(&own.paths[index]);
-                    ends.into_iter().for_each(|(head, tail)| searcher.find(head, tail, seed, paths));
+                    let Some((head, tail)) = ends.filter(|_| search.paths_per_kind > 0) else { return };
+                    let first = paths.len();
+                    searcher.find(head, tail, seed, paths);
+                    if needs.across && own_sentences.is_empty() {
+                        let within = Vec::from_iter(graph.paths_across([head, tail]).filter(|it| !paths[first..].contains(it)));
+                        paths.splice(first..first, within);
+                    }
                 });
             }
             (sentences, denials, paths)

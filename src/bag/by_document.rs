@@ -7,24 +7,26 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::pair_key;
-use crate::data::{Pair, Ragged, Seed};
-use crate::graph::{Graph, SentenceView};
+use crate::data::{Pair, Seed};
+use crate::graph::{Graph, SentenceView, Triple};
 
 /// Where one document has more than a tenth of the pairs, a cut by document would be too uneven to serve.
 const FEWEST_DOCUMENTS: usize = 10;
 
-/// For each pair, a hash of its document, or of the first by that hash if it has several. A pair with no sentence is
+/// For each pair, a hash of its document, or of the first by that hash if it has several. A pair with no document is
 /// hashed by its entities, as all are where there are too few documents. A pair's two orders get the same hash.
 pub(crate) fn document_keys(graph: &Graph, pairs: &[Pair]) -> Vec<u64> {
     let documents = graph.corpus.documents();
     let of = |pair: &Pair| {
-        let linked = graph.entity(&pair.head).zip(graph.entity(&pair.tail)).map(|(head, tail)| graph.link(head, tail));
+        let ends = graph.entity(&pair.head).zip(graph.entity(&pair.tail));
+let linked = ends.map(|(head, tail)| graph.link(head, tail));
+let across = || Some(documents.keys[graph.documents_across(ends?.into()).next()?]);
         let stored =
             linked.unwrap_or_default().sentences.iter().filter_map(|&hop| SentenceView::new(graph, graph, hop));
         let own =
             pair.sentences.iter().map(|sentence| Seed(0).named(sentence.source.as_ref().unwrap_or(&sentence.text)).0);
         let by_entities = pair_key(&pair.head, &pair.tail);
-        (by_entities, stored.map(|view| documents.key(view.index)).chain(own).min().unwrap_or(by_entities))
+        (by_entities, stored.map(|view| documents.key(view.index)).chain(own).min().or_else(across).unwrap_or(by_entities))
     };
     let (keys, mut first, mut sizes) = (pairs.par_iter().map(of).collect::<Vec<_>>(), HashMap::new(), HashMap::new());
     for &(pair, document) in &keys {
@@ -38,17 +40,10 @@ pub(crate) fn document_keys(graph: &Graph, pairs: &[Pair]) -> Vec<u64> {
 /// For each fact, the group of the documents that mention both of its entities, if there are some and `group` puts
 /// them all in one. Had nobody curated that group, the graph would lack the fact.
 pub(crate) fn groups_of_facts(graph: &Graph, group: impl Fn(u64) -> usize + Sync) -> Vec<Option<usize>> {
-    let (corpus, documents) = (&graph.corpus, graph.corpus.documents());
-    let in_order = (0u32..).zip(documents.sentences.iter()).flat_map(|(document, sentences)| {
-        let mentions = sentences.iter().flat_map(|&sentence| &corpus.mentions[sentence as usize]);
-        mentions.map(move |mention| (mention.entity.index(), document))
-    });
-    let of_entities = Ragged::grouped(graph.entity_count(), in_order);
-    let of_fact = |[a, b]: [&[u32]; 2]| {
-        let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
-        let shared = few.iter().filter(|document| many.binary_search(document).is_ok());
-        let mut groups = shared.map(|&document| group(documents.keys[document as usize]));
+    let keys = &graph.corpus.documents().keys;
+    let of_fact = |fact: &Triple| {
+        let mut groups = graph.shared_documents([fact.head, fact.tail], usize::MAX).map(|document| group(keys[document]));
         groups.next().filter(|&first| groups.all(|other| other == first))
     };
-    graph.facts().par_iter().map(|fact| of_fact([fact.head, fact.tail].map(|end| &of_entities[end.index()]))).collect()
+    graph.facts().par_iter().map(of_fact).collect()
 }

@@ -32,8 +32,9 @@ pub struct Dataset {
     pub judged: Vec<Fact>,
     /// The rules of the relations. The model keeps them, and they overrule those that its graph shows.
     pub rules: Vec<Rule>,
-    /// The number of pairs that each training pair with no relation stands for, where such pairs were thinned.
-    pub(crate) unrelated_weight: f64,
+    /// The number of pairs that each training pair with no relation stands for, where such pairs were thinned:
+/// among those that share a sentence, and among the others.
+pub(crate) unrelated_weights: [f64; 2],
 }
 
 impl Dataset {
@@ -57,7 +58,7 @@ impl Dataset {
             word_vectors: None,
             judged: Vec::new(),
             rules: Vec::new(),
-            unrelated_weight: 1.0,
+            unrelated_weights: [1.0; 2],
         }
     }
 

@@ -1,70 +1,27 @@
 //! Distant supervision: pairs and labels from a graph alone.
 
-use std::fmt::{self, Display};
-
 use hashbrown::HashSet;
 
-use super::{Dataset, pair_key};
-use crate::data::{Pair, Rule, Seed, limits};
+use super::survey::survey;
+use super::{Dataset, Supervision, pair_key};
+use crate::Result;
+use crate::data::{Pair, Rule, Seed};
 use crate::graph::{EntityId, Graph, Logic, RelationId, Signatures, Through};
-use crate::{Error, Result};
 
-/// A relation is predicted unasked if this many of its facts have a sentence. Where none has, [`FEW_EXAMPLES`] do.
-const MIN_EXAMPLES: usize = 20;
-const FEW_EXAMPLES: usize = 3;
-/// Training keeps this many NA pairs for each related one, or [`MIN_NA`] if that is more.
-const NA_RATIO: usize = 8;
-const MIN_NA: usize = 50_000;
-
-/// What distant supervision found. It displays as a summary for people.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Supervision {
-    /// Entities that have both a fact and a sentence with another entity.
-    pub entities_matched: usize,
-    /// Facts in the knowledge graph.
-    pub facts: usize,
-    /// Those whose two entities share a sentence.
-    pub facts_with_sentence: usize,
-    /// The relations to predict, each with its number of such facts.
-    pub targets: Vec<(String, usize)>,
-    /// The relations left out, each with the reason.
-    pub left_out: Vec<(String, String)>,
-    /// The pairs that are no examples, since they have no fact but a hierarchy implies one.
-    pub generalised: usize,
-}
-
-impl Display for Supervision {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        /// Relations named in each list.
-        const SHOWN: usize = 20;
-        let Self { entities_matched, facts, facts_with_sentence, .. } = self;
-        write!(
-            out,
-            "{entities_matched} entities are in both the KG and the corpus; {facts_with_sentence} of {facts} facts have a sentence"
-        )?;
-        let targets =
-            self.targets.iter().map(|(name, count)| format!("{name} ({count} facts with a sentence)")).collect();
-        let left_out = self.left_out.iter().map(|(name, reason)| format!("{name} ({reason})")).collect();
-        for (title, lines) in [("to predict", targets), ("left out", left_out)] as [(_, Vec<String>); 2] {
-            if !lines.is_empty() {
-                write!(out, "\n{} relations {title}:", lines.len())?;
-            }
-            lines.iter().take(SHOWN).try_for_each(|line| write!(out, "\n  {line}"))?;
-            if lines.len() > SHOWN {
-                write!(out, "\n  and {} more with fewer", lines.len() - SHOWN)?;
-            }
-        }
-        if self.generalised > 0 {
-            write!(out, "\n{} pairs whose only facts follow from a hierarchy are not trained on", self.generalised)?;
-        }
-        Ok(())
-    }
-}
+/// Training keeps this many NA pairs for each related one, or `MIN_NA` if that is more: of the pairs that share a
+/// sentence, and of those that share only a document.
+const NA_RATIO: [usize; 2] = [8, 3];
+const MIN_NA: [usize; 2] = [50_000, 8_000];
+/// Pairs that share only a document are examples if this many of them are related.
+pub(crate) const FEWEST_ACROSS: usize = 20;
 
 impl Dataset {
-    /// Labels the pairs that share a sentence by the knowledge graph, in each order that some target
-    /// relation can take. A pair with no fact of a target relation is NA.
+    /// Labels the pairs that share a sentence by the knowledge graph, in each order that some target relation can take.
+    /// A pair with no fact of a target relation is NA. If 20 related pairs share a document and no sentence, such pairs
+    /// are labelled too.
+    ///
+    /// That the graph has no fact about an entity is no sign that there is none. So of the NA pairs with such an entity,
+    /// only as many are kept as make it no likelier to be unrelated than any other.
     ///
     /// A fact that the graph implies is never a negative example. The mirror of a fact counts as a fact, and a pair
     /// that has nothing but what a hierarchy implies is left out.
@@ -85,28 +42,17 @@ impl Dataset {
         let logic = Logic::new(&graph, &[], rules);
         let mut supervision = survey(&graph, relations)?;
         let names: Vec<String> = supervision.targets.iter().map(|(name, _)| name.clone()).collect();
-        let (signatures, mut pairs) = (Signatures::new(&graph, &names), Vec::new());
-        let targets: HashSet<RelationId> = names.iter().filter_map(|name| graph.relation(name)).collect();
-        for head in graph.entities() {
-            for (tail, link) in graph.links(head).filter(|(_, link)| !link.sentences.is_empty()) {
-                let facts = link.facts.iter().filter(|hop| !hop.is_backwards()).filter_map(|&hop| graph.hop_fact(hop));
-                let mut labels: Vec<String> = facts
-                    .filter(|fact| targets.contains(&fact.relation))
-                    .map(|fact| graph.relation_name(fact.relation).into())
-                    .collect();
-                let mut implied = logic.implied(head, tail);
-                implied.retain(|implied| graph.relation(implied.relation).is_some_and(|id| targets.contains(&id)));
-                let is_generalised = implied.iter().all(|implied| implied.through == Through::Hierarchy);
-                if labels.is_empty() && !implied.is_empty() && is_generalised {
-                    supervision.generalised += 1;
-                    continue;
-                }
-                labels.extend(implied.iter().map(|implied| implied.relation.into()));
-                if !labels.is_empty() || signatures.admits_any(head, tail) {
-                    pairs.push(Pair { relations: labels, ..Pair::new(graph.entity_id(head), graph.entity_id(tail)) });
-                }
-            }
+        let targets = names.iter().filter_map(|name| graph.relation(name)).collect();
+        let mut labeller = Labeller { graph: &graph, logic: &logic, signatures: Signatures::new(&graph, &names), targets, generalised: 0 };
+        let within = graph.entities().flat_map(|head| {
+            graph.links(head).filter(|(_, link)| !link.sentences.is_empty()).map(move |(tail, _)| [head, tail])
+        });
+        let mut pairs = labeller.pairs(within);
+        let across = labeller.pairs(graph.pairs_across().into_iter().flat_map(|[a, b]| [[a, b], [b, a]]));
+        if across.iter().filter(|pair| !pair.relations.is_empty()).count() >= FEWEST_ACROSS {
+            pairs.extend(across);
         }
+        supervision.generalised = labeller.generalised;
         let mut dataset = match valid {
             Some(valid) => {
                 let held_out: HashSet<u64> = valid.iter().map(|pair| pair_key(&pair.head, &pair.tail)).collect();
@@ -116,71 +62,73 @@ impl Dataset {
             None => Self::split(graph, pairs),
         };
         dataset.rules = logic.schema.rules().into();
-        let related = dataset.train.iter().filter(|pair| !pair.relations.is_empty()).count();
-        let (unrelated, room) = ((dataset.train.len() - related) as u64, MIN_NA.max(NA_RATIO * related) as u64);
-        // Calibration undoes this thinning.
-        dataset.unrelated_weight = (unrelated as f64 / room as f64).max(1.0);
-        dataset.train.retain(|pair| {
-            !pair.relations.is_empty() || Seed(pair_key(&pair.head, &pair.tail)).named("thinning").0 % unrelated < room
-        });
+        dataset.thin();
         let untaught = supervision.targets.extract_if(.., |(name, _)| !dataset.relations.contains(name));
         supervision.left_out.extend(untaught.map(|(name, _)| (name, "its few examples all fell to validation".into())));
         Ok((dataset, supervision))
     }
+
+    /// Bounds the NA pairs that are trained on. Calibration undoes this.
+    fn thin(&mut self) {
+        let (graph, mut counts) = (&self.graph, [[0; 2]; 2]);
+        let is_apart = |pair: &Pair| {
+            let ends = graph.entity(&pair.head).zip(graph.entity(&pair.tail));
+            ends.is_none_or(|(head, tail)| graph.link(head, tail).sentences.is_empty())
+        };
+        let groups = Vec::from_iter(self.train.iter().map(|pair| usize::from(is_apart(pair))));
+        groups.iter().zip(&self.train).for_each(|(&group, pair)| counts[group][usize::from(pair.relations.is_empty())] += 1);
+        let room = |group: usize| MIN_NA[group].max(NA_RATIO[group] * counts[group][0]);
+        self.unrelated_weights = [0, 1].map(|group| (counts[group][1] as f64 / room(group) as f64).max(1.0));
+        let mut weights = groups.into_iter().map(|group| self.unrelated_weights[group]);
+        self.train.retain(|pair| weights.next().is_some_and(|weight| !pair.relations.is_empty() || is_drawn(pair, "thinning", weight)));
+    }
 }
 
-/// Counts each relation's examples and picks the targets.
-fn survey(graph: &Graph, asked: &[String]) -> Result<Supervision> {
-    let mut counts = vec![0; graph.relations().len()];
-    for fact in graph.facts().iter().filter(|fact| !graph.link(fact.head, fact.tail).sentences.is_empty()) {
-        counts[fact.relation.index()] += 1;
+/// Whether a pair, in either order, is among the one in so `many` that are drawn for a `purpose`.
+fn is_drawn(pair: &Pair, purpose: &str, many: f64) -> bool {
+    Seed(pair_key(&pair.head, &pair.tail)).named(purpose).0 as f64 * many <= u64::MAX as f64
+}
+
+struct Labeller<'a> {
+    graph: &'a Graph,
+    logic: &'a Logic,
+    signatures: Signatures,
+    targets: HashSet<RelationId>,
+    /// The pairs that were left out for having nothing but what a hierarchy implies.
+    generalised: usize,
+}
+
+impl Labeller<'_> {
+    /// The examples among some ordered pairs.
+    fn pairs(&mut self, all: impl Iterator<Item = [EntityId; 2]>) -> Vec<Pair> {
+        let graph = self.graph;
+        let partners = Vec::from_iter(graph.entities().map(|entity| graph.partners(entity).take(2).count()));
+        // Features leave out the facts between a pair's two entities, so one that has no others looks as a new one does.
+        let looks_new = |[head, tail]: [EntityId; 2]| {
+            partners[head.index()].min(partners[tail.index()]) <= usize::from(!graph.link(head, tail).facts.is_empty())
+        };
+        let mut pairs = Vec::from_iter(all.filter_map(|ends| Some((self.pair(ends)?, looks_new(ends)))));
+        let mut counts = [[1.0; 2]; 2];
+        pairs.iter().for_each(|(pair, is_new)| counts[usize::from(*is_new)][usize::from(pair.relations.is_empty())] += 1.0);
+        let [known, new] = counts.map(|[related, unrelated]| unrelated / related);
+        let excess = new / known / crate::knob("UNK", 1.0);
+        pairs.retain(|(pair, is_new)| !is_new || !pair.relations.is_empty() || is_drawn(pair, "new entities", excess));
+        pairs.into_iter().map(|(pair, _)| pair).collect()
     }
-    for name in asked {
-        let count = graph.relation(name).map(|relation| counts[relation.index()]);
-        let some = || graph.relations().take(5).collect::<Vec<_>>().join(", ");
-        count.ok_or_else(|| {
-            Error::Data(format!("the KG has no relation {name:?}; its relations begin with {}", some()))
-        })?;
-    }
-    let mut ranked: Vec<(String, usize)> = graph.relations().map(String::from).zip(counts.iter().copied()).collect();
-    ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let most = ranked.first().map_or(0, |&(_, count)| count);
-    let needed = if !asked.is_empty() {
-        1
-    } else if most >= MIN_EXAMPLES {
-        MIN_EXAMPLES
-    } else {
-        FEW_EXAMPLES
-    };
-    let matched = |&entity: &EntityId| {
-        graph.links(entity).any(|(_, link)| !link.facts.is_empty())
-            && graph.links(entity).any(|(_, link)| !link.sentences.is_empty())
-    };
-    let mut supervision = Supervision {
-        entities_matched: graph.entities().filter(matched).count(),
-        facts: graph.facts().len(),
-        facts_with_sentence: counts.iter().sum(),
-        ..Supervision::default()
-    };
-    for (name, count) in ranked.into_iter().filter(|(name, _)| asked.is_empty() || asked.contains(name)) {
-        match count >= needed {
-            _ if name == crate::data::NA => supervision.left_out.push((name, "it stands for no relation".into())),
-            true => supervision.targets.push((name, count)),
-            false => {
-                supervision.left_out.push((name, format!("{count} facts with a sentence, and {needed} are needed")))
-            }
+
+    fn pair(&mut self, [head, tail]: [EntityId; 2]) -> Option<Pair> {
+        let (graph, targets) = (self.graph, &self.targets);
+        let facts = graph.link(head, tail).facts.iter().filter(|hop| !hop.is_backwards());
+        let facts = facts.filter_map(|&hop| graph.hop_fact(hop)).filter(|fact| targets.contains(&fact.relation));
+        let mut labels = Vec::from_iter(facts.map(|fact| graph.relation_name(fact.relation).to_owned()));
+        let mut implied = self.logic.implied(head, tail);
+        implied.retain(|implied| graph.relation(implied.relation).is_some_and(|id| targets.contains(&id)));
+        if labels.is_empty() && !implied.is_empty() && implied.iter().all(|it| it.through == Through::Hierarchy) {
+            self.generalised += 1;
+            return None;
         }
+        labels.extend(implied.iter().map(|implied| implied.relation.into()));
+        let is_example = !labels.is_empty() || self.signatures.admits_any(head, tail);
+        is_example.then(|| Pair { relations: labels, ..Pair::new(graph.entity_id(head), graph.entity_id(tail)) })
     }
-    if supervision.targets.is_empty() {
-        return Err(Error::Data(format!(
-            "too few facts have a sentence that mentions both of their entities\n{supervision}"
-        )));
-    }
-    if supervision.targets.len() > limits::TARGET_RELATIONS {
-        return Err(Error::Data(format!(
-            "more than {} relations have examples; name some with `relations`",
-            limits::TARGET_RELATIONS
-        )));
-    }
-    Ok(supervision)
 }

@@ -14,6 +14,7 @@ mod own;
 mod pair;
 mod retriever;
 mod summary;
+mod survey;
 mod verdicts;
 mod vocabulary;
 
@@ -23,12 +24,14 @@ pub use batch::{Batch, Evidence, Facts, Features};
 pub(crate) use batcher::Batcher;
 pub(crate) use by_document::{document_keys, groups_of_facts};
 pub use dataset::Dataset;
-pub use distant::Supervision;
+pub(crate) use distant::FEWEST_ACROSS;
+
 pub use inputs::{Featurizer, PairView, Tokenizer};
 pub use needs::Needs;
 pub use pair::{Bag, Stored};
 pub(crate) use pair::{fact_key, pair_key};
 pub(crate) use retriever::Retriever;
+pub use survey::Supervision;
 pub(crate) use vocabulary::Rows;
 pub use vocabulary::Vocabulary;
 

@@ -41,6 +41,11 @@ impl<'a> Bag<'a> {
         self.sentences.iter().chain(self.paths_of(kinds).flat_map(Path::hops))
     }
 
+    /// Whether no sentence has both entities.
+    pub(crate) fn is_apart(self) -> bool {
+        self.sentences.is_empty() && self.denials.is_empty()
+    }
+
     /// What people call an entity, whether the main graph has it or only a pair's own evidence.
     pub(crate) fn readable(self, id: &'a str) -> &'a str {
         self.graphs[usize::from(self.graphs[0].entity(id).is_none())].readable(id)

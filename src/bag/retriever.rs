@@ -33,7 +33,7 @@ impl Retriever {
     pub fn gather(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Bags> {
         let paths = if self.path_kinds().is_empty() { 0 } else { self.search.paths_per_kind };
         let search = self.search.clone().with_paths_per_kind(paths);
-        let bags = Bags::gather(&self.graph, pairs, text, &search, stored, self.seed, self.needs.reads)?;
+        let bags = Bags::gather(&self.graph, pairs, text, &search, stored, self.seed, &self.needs)?;
         Ok(if self.needs.reads { bags.with_wording() } else { bags })
     }
 

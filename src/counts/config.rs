@@ -22,7 +22,10 @@ pub struct CountsConfig {
     pub stems: bool,
     /// The first and last letters of the words by which the two are mentioned.
     pub spelling: bool,
-    /// Whether the counts are those that models of format 1 were trained on. They read a pair's first 16 sentences,
+    /// For two that share no sentence: the placement, the siblings and the stems in the documents that they share.
+#[serde(default)]
+pub across: bool,
+/// Whether the counts are those that models of format 1 were trained on. They read a pair's first 16 sentences,
     /// take a document to be a run of neighbouring sentences, and let some features share a key.
     #[serde(default = "format_1")]
     pub(super) format_1: bool,
@@ -43,6 +46,7 @@ impl Default for CountsConfig {
             siblings: true,
             stems: true,
             spelling: true,
+across: true,
             format_1: false,
         }
     }
@@ -57,5 +61,6 @@ impl CountsConfig {
         with_siblings: siblings: bool,
         with_stems: stems: bool,
         with_spelling: spelling: bool,
+with_across: across: bool,
     }
 }

@@ -12,15 +12,26 @@ use crate::graph::EntityId;
 
 /// The most sentences of a pair that are counted: in format 1, and since. That is all that a bag takes of a graph's.
 const SENTENCES: [usize; 2] = [16, 64];
+/// The most documents that are counted of a pair with no sentence.
+const DOCUMENTS: usize = 8;
 /// Mentions this many tokens apart or fewer, as in "A, B, and C", count as one list.
 const LIST_GAP: usize = 3;
 const SCOPES: &[&str] = &["in a list", "in a sentence", "in a document"];
 const QUARTERS: &[&str] = &["first quarter", "second quarter", "third quarter", "last quarter"];
 
-pub(super) fn count<K: Key>(view: &View, pair: PairView, config: &CountsConfig, tally: &mut Tally<K>) {
+/// `ends` are the pair's entities in the graph, even those that it has no edge for.
+pub(super) fn count<K: Key>(view: &View, pair: PairView, ends: [Option<EntityId>; 2], config: &CountsConfig, tally: &mut Tally<K>) {
     let sentences = pair.sentences().take(if config.format_1 { SENTENCES[0] } else { SENTENCES[1] });
     let places = Vec::from_iter(sentences.map(|view| Place::new(pair, view, config.format_1)));
-    let mut documents = Vec::<&Place>::new();
+    let is_apart = config.across && places.is_empty() && pair.bag.denials.is_empty();
+    let ends = ends[0].zip(ends[1]).filter(|_| is_apart).map(<[_; 2]>::from).into_iter();
+    let across = ends.flat_map(|ends| pair.graph.documents_across(ends).map(move |at| Place::across(pair.graph, at, ends)));
+    let across = Vec::from_iter(across.take(DOCUMENTS));
+    for place in &across {
+        tally.add_common(K::of("documents across"), 2.0);
+        words::stems_across(place, (across.len() as f32).sqrt().recip(), tally);
+    }
+    let mut documents = Vec::from_iter(&across);
     for place in &places {
         let earlier = &documents[if config.format_1 { documents.len().saturating_sub(1) } else { 0 }..];
         if !earlier

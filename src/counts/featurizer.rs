@@ -60,7 +60,7 @@ impl Counts {
         {
             routes::between(&view, [head, tail], &self.config, &mut tally);
         }
-        context::count(&view, pair, &self.config, &mut tally);
+        context::count(&view, pair, ends, &self.config, &mut tally);
         tally
     }
 }

@@ -45,6 +45,12 @@ impl<'a> Place<'a> {
         place
     }
 
+    /// A document that has both `entities`, but in no one sentence. Its first sentence stands for it.
+    pub fn across(graph: &'a Graph, document: usize, entities: [EntityId; 2]) -> Self {
+        let document = Vec::from_iter(graph.corpus.documents().sentences[document].iter().map(|&at| at as usize));
+        Self { graph, main: graph, sentence: document[0], ends: [0; 2], entities, document }
+    }
+
     pub fn is_stored(&self) -> bool {
         Arc::ptr_eq(&self.graph.corpus, &self.main.corpus)
     }

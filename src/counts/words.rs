@@ -6,6 +6,7 @@ use super::key::{Key, hash_of};
 use super::place::Place;
 use super::tally::Tally;
 use crate::data::{beginning, ending};
+use crate::graph::Graph;
 
 /// The characters of a word that make its stem, and its beginning or ending. Cutting needs no stemmer,
 /// so it serves any language.
@@ -13,17 +14,38 @@ const STEM: usize = 6;
 const AFFIX: usize = 3;
 /// How far a word may lie from the nearer entity, outside the two and between them. Further ones are seldom in its clause.
 const REACH: [usize; 2] = [12, 24];
+/// The same for two entities that share no sentence.
+const NEAR: usize = 4;
 /// The most words of a mention that are read, which bounds the time for a long chemical name.
 const MENTION_WORDS: usize = 8;
+
+/// A word's stem with its hash; `None` for an entity.
+fn stem(graph: &Graph, token: u32) -> Option<(u64, &str)> {
+    let word = (token as usize).checked_sub(graph.entity_count())?;
+    Some(beginning(graph.lexicon.words.get(word), STEM)).map(|stem| (hash_of(stem), stem))
+}
+
+/// The stems near each entity's mentions in a document where the two share no sentence.
+pub(super) fn stems_across<K: Key>(place: &Place, weight: f32, tally: &mut Tally<K>) {
+    for (side, entity) in (0..).zip(place.entities) {
+        let all = place.document.iter().flat_map(|&sentence| place.mentions(sentence).map(move |it| (sentence, it)));
+        let own = all.filter(|(_, (other, _))| *other == entity);
+        let weight = 3.0 * weight / (own.clone().count() as f32).sqrt();
+        for (sentence, (_, end)) in own {
+            let tokens = place.graph.corpus.tokens[sentence].iter().enumerate().skip(end.saturating_sub(NEAR));
+            for (at, &token) in tokens.take_while(|&(at, _)| at <= end + NEAR) {
+                let key = |(code, stem)| K::of("stem across").side(side).order([at, end]).and(code, stem);
+                stem(place.graph, token).into_iter().for_each(|stem| tally.add(key(stem), weight / at.abs_diff(end) as f32));
+            }
+        }
+    }
+}
 
 /// The stems near each entity, those right next to it, and those between the two.
 pub(super) fn stems<K: Key>(place: &Place, weight: f32, tally: &mut Tally<K>) {
     let (graph, [head, tail]) = (place.graph, place.ends);
     let tokens = &graph.corpus.tokens[place.sentence];
-    let stem = |at: usize| {
-        let word = (tokens[at] as usize).checked_sub(graph.entity_count())?;
-        Some(beginning(graph.lexicon.words.get(word), STEM)).map(|stem| (hash_of(stem), stem))
-    };
+    let stem = |at: usize| stem(graph, tokens[at]);
     for (side, end) in (0..).zip(place.ends) {
         for offset in [-2, -1, 1, 2] {
             let (code, next) = end

@@ -9,6 +9,19 @@ use super::Fact;
 /// The rules of each sort that a summary lists, at most.
 const SHOWN: usize = 10;
 
+/// The names of hierarchies that lead to the broader, and of those that lead to the narrower, in letters and digits alone.
+const HIERARCHIES: [&[&str]; 2] = [
+    &["isa", "subclassof", "broader", "hasbroader", "kindof", "subtypeof", "p279"],
+    &["inverseisa", "hassubclass", "superclassof", "narrower", "hasnarrower", "hassubtype"],
+];
+
+/// If a relation's English name says that it is a hierarchy: whether the narrower is the head (0) or the tail (1).
+pub(crate) fn narrower_side(name: &str) -> Option<usize> {
+    let last = name.rsplit(['/', '#', ':']).next().unwrap_or(name);
+    let plain = last.to_lowercase().replace(|sign: char| !sign.is_alphanumeric(), "");
+    HIERARCHIES.iter().position(|names| names.contains(&&*plain))
+}
+
 /// Something that holds of one relation or of two.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use super::{Mention, Sentence};
+use super::spelling::is_superscript;
+use super::{Mention, Sentence, beginning};
 
 /// Ends a sentence whatever stands around it. Readers put it between a title and its abstract.
 pub(crate) const BREAK: char = '\x0c';
@@ -12,8 +13,16 @@ pub(crate) const BREAK: char = '\x0c';
 /// Words after which a full stop seldom ends a sentence, in lower case.
 const ABBREVIATIONS: &[&str] = &[
     "al", "approx", "ca", "cf", "co", "corp", "dr", "eq", "etc", "fig", "figs", "gen", "gov", "inc", "jr", "ltd", "mr",
-    "mrs", "ms", "mt", "no", "prof", "ref", "rep", "sen", "sp", "spp", "sr", "st", "var", "vol", "vs",
+    "mrs", "ms", "mt", "no", "prof", "ref", "rep", "sen", "sp", "spp", "sr", "st", "var", "vol", "vs", "abb", "bros", "bzw",
+    "capt", "ch", "chap", "col", "dept", "ed", "eds", "eqs", "esp", "ft", "incl", "lt", "nos", "nr", "pp", "refs", "resp",
+    "rev", "sect", "sgt", "subsp", "supp", "suppl", "tab", "univ", "vgl", "viz", "jan", "feb", "aug", "sept", "oct", "nov", "dec",
 ];
+
+/// German words after which a number with a stop is an ordinal, as in "am 3. Mai".
+const ARTICLES: &[&str] = &["am", "das", "dem", "den", "der", "des", "die", "im", "vom", "zum", "zur"];
+
+/// The most bytes in a citation mark, and in brackets that no sentence ends within.
+const ASIDE: usize = 60;
 
 /// Words that show that a sentence has begun, even after an abbreviation or an initial.
 const OPENERS: &[&str] = &[
@@ -50,11 +59,12 @@ const OPENERS: &[&str] = &[
 /// The sentences of `text`, trimmed, each with its mentions. `mentions` must lie within `text`.
 pub(crate) fn split_sentences(text: &str, mut mentions: Vec<Mention>, source: Option<&str>) -> Vec<Sentence> {
     mentions.sort_by_key(|mention| (mention.span.start, mention.span.end));
+    let spans = Vec::from_iter(mentions.iter().map(|mention| mention.span.clone()));
     let mut mentions = mentions.into_iter();
     let mut sentences = Vec::new();
     // The sentence being read starts at `start`; `count` mentions start in it, and the furthest ends at `reach`.
     let (mut start, mut count, mut reach) = (0, 0, 0);
-    for end in Ends::new(text).chain([text.len()]) {
+    for end in (Ends { text, spans: &spans, at: 0 }).chain([text.len()]) {
         let within = mentions.as_slice()[count..].iter().take_while(|mention| mention.span.start < end);
         (count, reach) =
             within.fold((count, reach), |(count, reach), mention| (count + 1, mention.span.end.max(reach)));
@@ -73,6 +83,12 @@ pub(crate) fn split_sentences(text: &str, mut mentions: Vec<Mention>, source: Op
     sentences
 }
 
+/// Whether the word at `span` is one such as "An" or "He" that opens a sentence, and so is no name.
+pub(crate) fn is_opener(text: &str, span: &Range<usize>) -> bool {
+    let before = || text[..span.start].trim_end().chars().next_back();
+    OPENERS.contains(&&text[span.clone()]) && before().is_none_or(|last| matches!(last, '.' | ':' | '?' | '!'))
+}
+
 /// `span` without the spaces at its ends; its start passes its end if it holds nothing else.
 fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
     let part = &text[span.clone()];
@@ -82,13 +98,19 @@ fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
 /// The places where a sentence may end, in order.
 struct Ends<'a> {
     text: &'a str,
+    /// Those of the mentions, sorted.
+    spans: &'a [Range<usize>],
     at: usize,
 }
 
-impl<'a> Ends<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { text, at: 0 }
+impl Ends<'_> {
+    /// Whether a mention of several characters ends at the byte `stop`, and whether one starts at `next`.
+    fn mentions_around(&self, stop: usize, next: usize) -> [bool; 2] {
+        let (before, after) = self.spans.split_at(self.spans.partition_point(|span| span.start < next));
+        let has_ended = before.last().is_some_and(|span| span.end == stop && span.len() > 2);
+        [has_ended, after.first().is_some_and(|span| span.start == next)]
     }
+
 
     /// The next byte that may start a mark: some of ASCII, and the first bytes of other scripts' stops.
     fn candidate(&self) -> Option<usize> {
@@ -116,7 +138,11 @@ impl Iterator for Ends<'_> {
                 '\n' => after.trim_start_matches([' ', '\t', '\r']).starts_with('\n'),
                 '.' | '!' | '?' | '。' | '！' | '？' | '｡' | '।' | '؟' | '۔' => {
                     after = after.trim_start_matches(is_closer);
-                    !mark.is_ascii() || ends_here(before, mark, after)
+                    let rest = without_citations(before, after);
+                    let around = || self.mentions_around(before.len(), self.text.len() - rest.trim_start().len());
+                    let ends = !mark.is_ascii() || ends_here(before, mark, rest, around);
+                    after = if ends { rest } else { after };
+                    ends
                 }
                 _ => false,
             };
@@ -132,8 +158,29 @@ fn is_closer(c: char) -> bool {
     matches!(c, '"' | '\'' | ')' | ']' | '”' | '’' | '»' | '」' | '』' | '）' | '！' | '？')
 }
 
-/// Whether `.`, `!` or `?` ends a sentence, given the text on either side.
-fn ends_here(before: &str, mark: char, after: &str) -> bool {
+/// The text `after` a stop, without the citation marks that it starts with: `[4]`, `¹²`, or `13,14` after a word.
+fn without_citations<'a>(before: &str, mut after: &'a str) -> &'a str {
+    while let Some((_, rest)) = after.strip_prefix('[').and_then(|rest| beginning(rest, ASIDE).split_once(']').map(|(cited, _)| rest.split_at(cited.len() + 1))) {
+        after = rest;
+    }
+    let follows_word = before.ends_with(')') || before.chars().rev().take_while(|sign| sign.is_alphabetic()).nth(2).is_some();
+    let is_digit = |sign: char| is_superscript(sign) || follows_word && sign.is_ascii_digit();
+    match after.starts_with(is_digit) {
+        true => after.trim_start_matches(|sign| is_digit(sign) || matches!(sign, ',' | '-' | '–' | '⁻' | '˒')),
+        false => after,
+    }
+}
+
+/// Whether a place lies within a short aside in brackets, given the text on either side.
+fn is_in_aside(before: &str, after: &str) -> bool {
+    let is_bracket = |byte: &u8| matches!(byte, b'(' | b')');
+    before.bytes().rev().take(ASIDE).find(is_bracket) == Some(b'(')
+        && after.bytes().take(ASIDE).find(is_bracket) == Some(b')')
+        && !before.ends_with(')')
+}
+
+/// Whether `.`, `!` or `?` ends a sentence, given the text on either side and what [`Ends::mentions_around`] says.
+fn ends_here(before: &str, mark: char, after: &str, mentions: impl Fn() -> [bool; 2]) -> bool {
     if !after.starts_with(char::is_whitespace) {
         return false;
     }
@@ -148,11 +195,16 @@ fn ends_here(before: &str, mark: char, after: &str) -> bool {
     let is_short = word.len() <= 6
         && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
         && ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(word));
-    if mark == '.' && (is_initials || is_short) {
-        return OPENERS.contains(&next.trim_end_matches(','));
+    let article = || before[..before.len() - word.len()].split_whitespace().next_back().unwrap_or_default();
+    let is_ordinal = word.len() <= 2 && word.parse::<u8>().is_ok() && ARTICLES.iter().any(|it| it.eq_ignore_ascii_case(article()));
+    if mark == '.' && (is_initials || is_short || is_ordinal) || is_in_aside(before, after) {
+        // The "A" of "kinase A" is no initial.
+        let is_name = is_initials && word.len() == 1 && next.starts_with(char::is_uppercase) && mentions()[0];
+        return is_name || OPENERS.contains(&next.trim_end_matches(','));
     }
-    // A sentence may open with "p53" or "mRNA", but not with a plain word in lower case.
-    !next.starts_with(char::is_lowercase) || next.contains(|c: char| c.is_uppercase() || c.is_numeric())
+    // A sentence may open with "p53" or "mRNA", but with a plain word in lower case only if that is a name.
+    let opens = || matches!(mentions(), [has_ended, true] if mark == '.' && (has_ended || word.len() > 6));
+    !next.starts_with(char::is_lowercase) || next.contains(|c: char| c.is_uppercase() || c.is_numeric()) || opens()
 }
 
 #[cfg(test)]
@@ -178,6 +230,27 @@ mod tests {
             "so we left",
         ];
         assert_eq!(texts(&expected.join(" ")), expected);
+    }
+
+    #[test]
+    fn a_citation_mark_stays_with_its_sentence_and_an_aside_ends_none() {
+        let expected = [
+            "It eased pain.[4][note 2]",
+            "It (Extd. Data S2) rose by 1.5 times.13,14",
+            "It fell.¹²",
+            "Es wurde am 3. Mai zugelassen (Tab. 2).",
+            "Done.",
+        ];
+        assert_eq!(texts(&expected.join(" ")), expected);
+    }
+
+    #[test]
+    fn a_name_shows_an_end_that_the_spelling_hides() {
+        let (text, spans) = ("It binds kinase A. Bob has migraine. paraquat won.", [9..17, 27..35, 37..45]);
+        assert_eq!(texts(text).len(), 1);
+        let sentences = split_sentences(text, spans.map(|span| Mention::new("e", span)).into(), None);
+        let found = Vec::from_iter(sentences.iter().map(|sentence| &sentence.text));
+        assert_eq!(found, ["It binds kinase A.", "Bob has migraine.", "paraquat won."]);
     }
 
     #[test]

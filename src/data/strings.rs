@@ -79,7 +79,7 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
 }
 
 /// Numbers distinct strings in order of first sight.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Interner {
     pub strings: Strings,
     /// Each id with half of its string's hash, so that growing the table reads no string.

@@ -12,7 +12,9 @@ pub(crate) enum Form {
     /// By the mean logits of all members.
     Mean,
     /// By the reader alone.
-    Text,
+Text,
+/// For a pair that shares no sentence, in a model that was checked on such pairs.
+Across,
 }
 
 /// Platt's scaling of two opinions: a plane in log-odds. No slope is negative, so neither opinion can count against itself.
@@ -43,10 +45,13 @@ pub(crate) struct Calibration {
     /// For a relation that has no lines of its own, as none has in format 1.
     #[serde(flatten)]
     pub overall: Line,
-    /// Each relation's line for each [`Form`].
+    /// Each relation's line for each [`Form`] but the last.
     #[serde(default)]
     pub relations: Vec<[Line; 3]>,
-    /// The log-odds, from the text alone, above which a sentence counts as stating a fact.
+    /// Each relation's line for [`Form::Across`], if there were enough such facts to fit one.
+#[serde(default, skip_serializing_if = "Vec::is_empty")]
+pub across: Vec<Line>,
+/// The log-odds, from the text alone, above which a sentence counts as stating a fact.
     #[serde(default)]
     pub stated_at: f64,
 }
@@ -62,16 +67,20 @@ pub(crate) fn sigmoid(log_odds: f64) -> f64 {
 
 impl Calibration {
     /// For a model with a reader that was not calibrated.
-    pub const PLAIN: Self = Self { overall: Line::plain(true), relations: Vec::new(), stated_at: 0.0 };
+    pub const PLAIN: Self = Self { overall: Line::plain(true), relations: Vec::new(), across: Vec::new(), stated_at: 0.0 };
 
     pub fn is_sound(&self) -> bool {
         let is_sound =
             |line: &Line| [line.slope, line.reading].iter().all(|slope| (0.0..=Line::STEEPEST).contains(slope));
-        self.relations.as_flattened().iter().chain([&self.overall]).all(is_sound)
+        self.relations.as_flattened().iter().chain(&self.across).chain([&self.overall]).all(is_sound)
     }
 
     fn log_odds(&self, form: Form, relation: usize, graph: f64, reading: f64) -> f64 {
-        let line = self.relations.get(relation).map_or(self.overall, |lines| lines[form as usize]);
+        let line = match form {
+            Form::Across => self.across.get(relation),
+            _ => self.relations.get(relation).map(|lines| &lines[form as usize]),
+        };
+        let line = line.unwrap_or(&self.overall);
         line.at([if form == Form::Text { 0.0 } else { graph }, reading])
     }
 

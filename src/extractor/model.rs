@@ -157,7 +157,11 @@ impl<A: Architecture> Extractor<A> {
     pub(crate) fn linker(&self) -> Result<&Linker> {
         match self.linker.get() {
             Some(linker) => Ok(linker),
-            None => Linker::new(self.graph().linking_names()).map(|linker| self.linker.get_or_init(|| linker)),
+            None => {
+                let (graph, linker) = (self.graph(), Linker::new(self.graph().linking_names())?);
+                let facts = graph.facts().iter().map(|fact| [graph.entity_id(fact.head), graph.relation_name(fact.relation), graph.entity_id(fact.tail)]);
+                Ok(self.linker.get_or_init(|| linker.with_facts(facts)))
+            }
         }
     }
 }

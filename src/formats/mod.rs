@@ -18,7 +18,7 @@ mod tables;
 mod tests;
 mod vectors;
 
-pub use account::{FileReading, Irregular, MentionType, Reading};
+pub use account::{FileReading, Irregular, MentionType, Reading, Unlinked};
 pub use corpus::plain::read_text;
 pub(crate) use decisions::moment;
 pub use decisions::{Conflict, Decisions, read_decisions};

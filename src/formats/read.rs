@@ -3,13 +3,14 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::account::{Facts, Reading, Tally};
-use super::corpus::{bioc, jsonl, plain, pubtator};
+use super::account::{Facts, Linking, Reading, Sentences, Tally};
+use super::corpus::{bioc, jsonl, markdown, plain, pubtator};
 use super::kg::{names, triples};
 use super::scan::{Lines, files, quote};
 use super::settings::{Format, Inputs};
 use super::{examples, source::Source};
 use crate::data::{Fact, Linker, Sink};
+use crate::names::{Proposal, propose};
 use crate::{Error, Result};
 
 impl Inputs {
@@ -20,8 +21,8 @@ impl Inputs {
             None if file.is_file() => Source::open(file, self).ok().map(|source| source.format),
             stated => stated.or(self.usual_format).or_else(|| Format::of_extension(file)),
         };
-        let mut files = self.corpus.iter().flat_map(|path| files::list(path).unwrap_or_default());
-        files.any(|file| format(&file).is_some_and(Format::is_plain))
+        let mut files = self.corpus.iter().flat_map(|path| documents(path).unwrap_or_default());
+        files.any(|(file, _)| format(&file).is_some_and(Format::is_plain))
     }
 
     /// Streams the facts, then the names, then the sentences into `sink`, in the order of the files.
@@ -37,6 +38,14 @@ impl Inputs {
         self.read(&mut Facts(None))
     }
 
+    /// The names that the corpus has and the knowledge graph and the names lack, as [`propose`] finds them. All of the
+    /// corpus is held in memory.
+    pub fn propose_names(&self) -> Result<Vec<Proposal>> {
+        let mut sentences = Sentences::default();
+        self.read(&mut sentences)?;
+        Ok(propose(&sentences.0))
+    }
+
     /// [`read`](Self::read), for a sink that already has the facts `known`. Not generic, so that it is compiled once.
     pub(crate) fn read_beside(
         &self,
@@ -48,10 +57,10 @@ impl Inputs {
             return Err(Error::Config("`known_only` needs a `kg`".into()));
         }
         // Listed first, so that a mistyped path shows before a long read.
-        let (names, corpus) =
-            (with_columns(&self.names, &self.name_columns, ["names", "name_columns"])?, files::list_all(&self.corpus)?);
+        let names = with_columns(&self.names, &self.name_columns, ["names", "name_columns"])?;
+let corpus = self.corpus.iter().map(|path| documents(path)).collect::<Result<Vec<_>>>()?;
         let mut tally = Tally::new(self, sink)?;
-        tally.names = self.needs_names().then(|| self.known_names.clone());
+        tally.linking = self.needs_names().then(|| Linking::new(self.known_names.clone()));
         known.for_each(|fact| tally.know(fact));
         self.read_kg(&mut tally).map_err(|error| self.blame(error))?;
         for (file, columns) in names {
@@ -63,11 +72,11 @@ impl Inputs {
             tally.end_file(&file, format);
         }
         tally.name_iri_relations()?;
-        let linker = linker(&mut tally)?;
-        for file in corpus {
+        let linker = tally.linker()?;
+for (file, name) in corpus.into_iter().flatten() {
             let source = Source::open(&file, self)?;
             source.read(&file, &mut tally, |bytes, format, tally| {
-                read_text(&file, bytes, format, linker.as_ref(), tally)
+                read_text(&file, &name, bytes, format, linker.as_ref(), tally)
             })?;
         }
         tally.finish()
@@ -111,6 +120,17 @@ impl Inputs {
     }
 }
 
+/// The files of the corpus under `path`, each with its name within that folder. A folder's pictures are passed over.
+fn documents(path: &Path) -> Result<Vec<(PathBuf, String)>> {
+    let is_picture = |file: &Path| file != path && matches!(&*files::extension(file), "png" | "jpg" | "jpeg" | "gif" | "svg" | "webp");
+    let named = |file: PathBuf| {
+        let within = file.strip_prefix(path).ok().filter(|_| file != path).unwrap_or(Path::new(file.file_name().unwrap_or_default()));
+        let name = Vec::from_iter(within.iter().map(|part| part.to_string_lossy())).join("/");
+        (file, name)
+    };
+    Ok(files::list(path)?.into_iter().filter(|file| !is_picture(file)).map(named).collect())
+}
+
 /// The files under `paths`, each with its entry in `columns`. `fields` are the names of those two settings.
 fn with_columns<'a>(
     paths: &[PathBuf],
@@ -130,21 +150,8 @@ fn with_columns<'a>(
     Ok(all)
 }
 
-/// A linker for the entities' names, if there is plain text and there are names.
-fn linker(tally: &mut Tally) -> Result<Option<Linker>> {
-    let mut names = tally.names.take().unwrap_or_default();
-    // Wikidata labels all of its properties, whether or not a fact here has them.
-    names.retain(|name| !tally.is_relation(&name.id) && !name.id.contains("/prop/direct/P"));
-    if names.is_empty() {
-        return Ok(None);
-    }
-    let linker = Linker::new(names)?;
-    tally.reading.ambiguous_names = linker.ambiguous_names();
-    Ok(Some(linker))
-}
-
-fn read_text(
-    path: &Path,
+/// `name` is what the sources of plain text begin with.
+fn read_text(path: &Path, name: &str,
     bytes: Box<dyn Read + Send>,
     format: Format,
     linker: Option<&Linker>,
@@ -152,13 +159,14 @@ fn read_text(
 ) -> Result<()> {
     let linker = linker.ok_or_else(|| {
         let cause =
-            "plain text needs `names`, a table of ids and names to link it with; for another format, pass `format`";
+            "plain text needs `names` to link it with, or a `kg` whose ids are names; for another format, pass `format`";
         Error::input(path, 1, cause)
     });
     match format {
         Format::Jsonl => jsonl::read(Lines::new(path, bytes), tally),
-        Format::Text => plain::read_lines(Lines::new(path, bytes), linker?, tally),
-        Format::Prose => plain::read_prose(Lines::new(path, bytes), linker?, tally),
+        Format::Text => plain::read_lines(Lines::new(path, bytes), name, linker?, tally),
+        Format::Prose => plain::read_prose(Lines::new(path, bytes), name, linker?, tally),
+Format::Markdown => markdown::read(Lines::new(path, bytes), name, linker?, tally),
         Format::PubTator => pubtator::read(Lines::new(path, bytes), tally),
         Format::BioC => bioc::read(path, bytes, tally),
         Format::Lin | Format::OpenNre | Format::Release | Format::Ukg => {

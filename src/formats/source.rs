@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::labelled::{lin, release, ukg};
-use super::{account::Tally, corpus::pubtator};
+use super::{account::Tally, corpus::{plain, pubtator}};
 use super::{
     scan::files,
     settings::{Format, Inputs},
@@ -56,7 +56,11 @@ impl Source {
         // BioC JSON may be spread over many lines.
         let has_key = |key: &str| text.split(key).skip(1).any(|rest| rest.trim_start().starts_with(':'));
         let is_bioc = text.trim_start().starts_with(['{', '[']) && has_key("\"passages\"") && !has_key("\"mentions\"");
+        // Markdown may quote any format.
+        let named = Format::of_extension(path);
         let seen = if is_bioc { Some(Format::BioC) } else { Format::of_lines(lines) };
+        let seen = seen.filter(|_| named != Some(Format::Markdown));
+        let named = named.map(|named| if named == Format::Text && plain::is_wrapped(&text) { Format::Prose } else { named });
         // A file with nothing in it fits any format, and this one asks for nothing else.
         let blank = (text.trim().is_empty() && start.len() < SAMPLE_BYTES as usize).then_some(Format::Jsonl);
         let format = inputs
@@ -64,7 +68,7 @@ impl Source {
             .or(seen)
             .or(blank)
             .or(inputs.usual_format)
-            .or_else(|| Format::of_extension(path))
+            .or(named)
             .ok_or_else(|| {
                 let cause = format!(
                     "neither the name nor the first lines show the format; pass `format` ({})",

@@ -1,5 +1,6 @@
 //! The universal graph: a knowledge graph and a corpus joined by their entities, and the paths through it.
 
+mod across;
 mod builder;
 mod copies;
 mod corpus;

@@ -43,7 +43,8 @@ impl Graph {
 
     /// Reads files with this graph's names and spellings. If its facts stay, the corpus's ids are checked against them.
     fn read_alike(&self, mut inputs: Inputs, targets: &[String], facts_stay: bool) -> Result<(GraphBuilder, Reading)> {
-        if inputs.needs_names() {
+        let links = inputs.needs_names();
+if links {
             let names = self.lexicon.names.all().filter(|name| self.relation(&name.id).is_none());
             inputs.known_names = names.chain(self.ids_as_names()).collect();
         }
@@ -52,11 +53,10 @@ impl Graph {
             relations: Spellings::new("relation", self.relations().chain(targets.iter().map(String::as_str))),
             kinds: Spellings::new("type", self.kinds()),
         };
-        // Only the entities matter, so a fact that brings no new one is passed over.
+        // Unless text is to be linked, only the entities matter, so a fact that brings no new one is passed over.
         let mut is_seen = vec![!facts_stay; self.entity_count()];
         let facts = self.facts.iter().filter(|fact| {
-            [fact.head, fact.tail].map(|end| std::mem::replace(&mut is_seen[end.index()], true)) != [true; 2]
-        });
+            [fact.head, fact.tail].map(|end| std::mem::replace(&mut is_seen[end.index()], true)) != [true; 2] || links && facts_stay });
         let reading = inputs.read_beside(&mut facts.map(|&fact| self.fact(fact)), &mut sink)?;
         Ok((sink.builder, reading))
     }

@@ -30,6 +30,11 @@ impl Graph {
         self.neighbours(entity).iter().enumerate().map(move |(index, &to)| (to, self.link_at(entity, index)))
     }
 
+    /// The entities that the knowledge graph has a fact with for this one.
+    pub(crate) fn partners(&self, entity: EntityId) -> impl Iterator<Item = EntityId> {
+        self.links(entity).filter(|(_, link)| !link.facts.is_empty()).map(|(other, _)| other)
+    }
+
     pub(crate) fn hop_count(&self) -> usize {
         2 * (self.facts.len() + self.corpus.edges.len())
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::scores::of_text;
 use super::{Opinions, opinions};
 use crate::Extractor;
-use crate::bag::{Bags, Batch, Stored};
+use crate::bag::{Bag, Bags, Batch, Stored};
 use crate::data::Pair;
 use crate::extractor::{Calibration, Form};
 use crate::graph::Graph;
@@ -115,7 +115,7 @@ impl<A: Architecture> Extractor<A> {
         for pairs in pairs.chunks(self.block()) {
             let bags = rayon::scope(|_| self.retriever().bags(pairs, text, stored))?;
             let opinions = self.opinions(&bags, |index| &pairs[index])?;
-            all.scores.extend(self.scores(pairs, &opinions, stored));
+            all.scores.extend(self.scores(pairs, &bags, &opinions, stored));
             all.stated.par_extend((0..pairs.len()).into_par_iter().flat_map_iter(|at| self.stated(&bags, &opinions, at)));
             all.support.extend(self.support(&bags));
         }
@@ -126,14 +126,14 @@ impl<A: Architecture> Extractor<A> {
     pub(super) fn ceilings(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Vec<f64>> {
         let bags = rayon::scope(|_| self.retriever().bags(pairs, text, stored))?;
         let (opinions, priors) = (self.of_members(&bags, |index| &pairs[index]), self.priors());
-        Ok(self.scores(pairs, &finite(opinions.with_most_lift(&bags, &priors))?, stored))
+        Ok(self.scores(pairs, &bags, &finite(opinions.with_most_lift(&bags, &priors))?, stored))
     }
 
     /// `[pairs, relations]`.
-    fn scores(&self, pairs: &[Pair], opinions: &Opinions, stored: Stored) -> Vec<f64> {
+    fn scores(&self, pairs: &[Pair], bags: &Bags, opinions: &Opinions, stored: Stored) -> Vec<f64> {
         let relations = self.relations().len();
         let of_pair = |(index, pair): (usize, &Pair)| {
-            let (form, first) = (self.form(pair, stored), index * relations);
+            let (form, first) = (self.form(pair, bags.get(index), stored), index * relations);
             let text = move |column: usize| opinions.text.get(first + column).copied();
             (0..relations).map(move |column| self.score(form, column, opinions.probabilities[first + column], text(column)))
         };
@@ -176,12 +176,18 @@ impl<A: Architecture> Extractor<A> {
         self.trained().description.blueprint.priors()
     }
 
-    pub(super) fn form(&self, pair: &Pair, stored: Stored) -> Form {
+    pub(super) fn form(&self, pair: &Pair, bag: Bag, stored: Stored) -> Form {
         match self.judge(pair) {
             _ if self.reads() && stored == Stored::Nothing => Form::Text,
-            Some(_) => Form::HeldOut,
+            _ if bag.is_apart() && self.looks_across() => Form::Across,
+Some(_) => Form::HeldOut,
             None => Form::Mean,
         }
+    }
+
+    /// Whether its scores for pairs that share no sentence are calibrated, so that they can stand in one list with the others.
+    pub(super) fn looks_across(&self) -> bool {
+        !self.calibration().across.is_empty()
     }
 
     pub(super) fn calibration(&self) -> &Calibration {

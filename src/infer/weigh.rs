@@ -45,7 +45,7 @@ impl<A: Architecture> Extractor<A> {
             attention.map(|attention| self.items(bag, readings.as_deref(), &attention, columns)).unwrap_or_default();
         let hidden = Vec::from_iter([Vec::new()].into_iter().chain(items.iter().map(|item| item.hops.clone())));
         let probabilities = self.opinions(&bags.without(index, &hidden, featurizer), |_| pair)?.probabilities;
-        let (priors, form) = (self.priors(), self.form(pair, stored));
+        let (priors, form) = (self.priors(), self.form(pair, bag, stored));
         let text_without = |hidden: &Vec<Hop>| {
             let shown = bag.sentences.iter().zip(readings.as_ref()?).filter(|(hop, _)| !hop.shares_edge_with(hidden));
             let denials = bag.denials.iter().filter(|hop| !hop.shares_edge_with(hidden)).count();
@@ -53,6 +53,8 @@ impl<A: Architecture> Extractor<A> {
         };
         let copies = Vec::from_iter(probabilities.chunks(priors.len()).zip(hidden.iter().map(text_without)));
 
+        let is_new = |id: &&String| self.graph().entity(id).is_none_or(|it| self.graph().partners(it).next().is_none());
+        let new_entities = Vec::from_iter([&pair.head, &pair.tail].into_iter().filter(is_new).cloned());
         let finding = |&column: &usize| {
             let scores = copies
                 .iter()
@@ -68,7 +70,8 @@ impl<A: Architecture> Extractor<A> {
                 relation_name: graph.readable(relation).into(),
                 tail_name: bag.readable(&pair.tail).into(),
                 known: graph.has_fact(&pair.head, relation, &pair.tail),
-                stated: stated.as_ref().map(|stated| stated[column]),
+                new_entities: new_entities.clone(),
+stated: stated.as_ref().map(|stated| stated[column]),
                 evidence: pieces(bag, items.iter().zip(weights).collect(), column, limit),
                 ..Finding::default()
             }

@@ -137,7 +137,8 @@ impl Architecture for BestConfig {
             facts_per_bag: 0,
             complexity: false,
             only_shows_paths: self.filters.is_none(),
-            reads: self.reader.is_some(),
+            across: self.counts.across,
+reads: self.reader.is_some(),
             uncurated: self.uncurated,
             width: self
                 .width

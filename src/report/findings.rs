@@ -64,7 +64,7 @@ pub(super) fn write_json_lines(values: &[impl Serialize], out: &mut dyn Write) -
 
 fn write_tsv(findings: &[Finding], out: &mut dyn Write) -> Result<()> {
     let header = "head relation tail score head_name relation_name tail_name known sentence sources stated stance remark \
-        path_sources new_sources conflicts_with implied_by";
+        path_sources new_sources conflicts_with implied_by new_entities";
     write_row(header.split(' '), out)?;
     findings.iter().try_for_each(|finding| {
         let Finding { head, relation, tail, head_name, relation_name, tail_name, .. } = finding;
@@ -79,7 +79,7 @@ fn write_tsv(findings: &[Finding], out: &mut dyn Write) -> Result<()> {
         let stance = best.and_then(|piece| Some(piece.stance?.to_string())).unwrap_or_default();
         let remark = if only_paths(finding) { ONLY_PATHS } else { "" };
         let fact = [head, relation, tail, &score, head_name, relation_name, tail_name, &known].map(String::as_str);
-        let rest = [sentence, &sources, &stated, &stance, remark, &of_paths, &new, &conflicts, &implied];
+        let rest = [sentence, &sources, &stated, &stance, remark, &of_paths, &new, &conflicts, &implied, &finding.new_entities.join(" | ")];
         write_row(fact.into_iter().chain(rest), out)
     })
 }

@@ -38,10 +38,14 @@ impl Examples {
         Self(vec![Vec::new(); relations])
     }
 
-    /// Adds the candidates of some pairs. A pair with no relation stands for `unrelated` such pairs.
-    pub fn add(&mut self, opinions: &Opinions, gold: &Gold, unrelated: f64) {
+    /// Adds the candidates of the pairs that `takes` accepts. One with no relation stands for `unrelated` such pairs.
+    pub fn add(&mut self, opinions: &Opinions, gold: &Gold, unrelated: f64, takes: impl Fn(usize) -> bool) {
         let (relations, mut right) = (self.0.len(), gold.right.iter().peekable());
         for (first, row) in (0..).step_by(relations).zip(opinions.probabilities.chunks(relations)) {
+            if !takes(first / relations) {
+                while right.next_if(|&&at| at < first + relations).is_some() {}
+                continue;
+            }
             let weight = if right.peek().is_some_and(|&&at| at < first + relations) { 1.0 } else { unrelated };
             for ((at, &probability), examples) in (first..).zip(row).zip(&mut self.0) {
                 let reading = opinions.text.get(at).copied();
@@ -116,11 +120,14 @@ impl Examples {
 ///
 /// A transformer has held out no training pair, so it has no part in `held_out`. For a model that has one, `by_one` has
 /// the validation pairs as scored by it and one member, and each line is moved on to fit validation pairs.
-pub(super) fn calibrate(held_out: Examples, valid: Examples, by_one: Option<Examples>, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
+///
+/// `across` has the pairs of both sorts that share no sentence, if they are fitted apart.
+pub(super) fn calibrate(held_out: Examples, valid: Examples, by_one: Option<Examples>, across: Option<Examples>, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
     let (overall, relations) = (Line::plain(reads), valid.0.len());
     let one = held_out.fit(vec![overall; relations], LEAST[1]);
     let one = by_one.iter().fold(one, |one, by_one| by_one.fit(one, LEAST[1]));
-    let rough = valid.fit(one.clone(), LEAST[0]);
+    let across = across.map(|across| across.fit(vec![overall; relations], LEAST[0])).unwrap_or_default();
+let rough = valid.fit(one.clone(), LEAST[0]);
     let focus = |relation: usize, example: &mut Example| {
         example.weight *= if sigmoid(rough[relation].at(example.opinions)) < FAINT.0 { FAINT.1 } else { 1.0 };
     };
@@ -141,7 +148,7 @@ pub(super) fn calibrate(held_out: Examples, valid: Examples, by_one: Option<Exam
     // For calibrated scores, the cut that gives the best F1 lies at half of that F1.
     let stated_at = log_odds(all.measure(|relation, opinions| text[relation].at(opinions))[1] / 2.0);
     let relations = (0..relations).map(|relation| [one[relation], mean[relation], text[relation]]).collect();
-    ((facts > 0).then_some(Calibration { overall, relations, stated_at }), caveat)
+    ((facts > 0).then_some(Calibration { overall, relations, across, stated_at }), caveat)
 }
 
 /// Adds to all of `lines` the one change that best fits their `examples`, by Newton's method.
@@ -213,7 +220,7 @@ mod tests {
     fn each_form_is_brought_to_its_own_hit_rate() {
         let held_out = examples(&[(0.99, 0.0, 8), (0.5, 0.0, 3), (0.5, 2.0, 6)]);
         let (calibration, caveat) =
-            calibrate(held_out, examples(&[(0.99, 0.0, 9), (0.5, 0.0, 2), (0.5, 2.0, 7)]), None, true);
+            calibrate(held_out, examples(&[(0.99, 0.0, 9), (0.5, 0.0, 2), (0.5, 2.0, 7)]), None, None, true);
         let score = |form, probability, reading| calibration.as_ref().unwrap().score(form, 0, probability, reading);
         for (form, rates) in [(Form::HeldOut, [0.8, 0.3, 0.6]), (Form::Mean, [0.9, 0.2, 0.7])] {
             let got = [score(form, 0.99, 0.0), score(form, 0.5, 0.0), score(form, 0.5, 2.0)];
@@ -224,7 +231,7 @@ mod tests {
 
     #[test]
     fn the_map_rises_even_when_the_examples_fall() {
-        let (calibration, caveat) = calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), None, false);
+        let (calibration, caveat) = calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), None, None, false);
         let mapped = [1e-9, 0.1, 0.5, 0.9, 1.0 - 1e-9]
             .map(|score| calibration.as_ref().unwrap().score(Form::Mean, 0, score, 0.0));
         assert!(mapped.is_sorted_by(|a, b| a < b), "{mapped:?}");

@@ -13,7 +13,7 @@ use super::resident::Resident;
 use super::tutor::Tutor;
 use super::uncurated::training_bags;
 use super::{Event, FineTuning, Observer};
-use crate::bag::{Bags, Batch, Batcher, Dataset, Retriever, Rows, Vocabulary, fact_key, pair_key};
+use crate::bag::{Bags, Batch, Batcher, Dataset, FEWEST_ACROSS, Retriever, Rows, Vocabulary, fact_key, pair_key};
 use crate::data::{Array, Pair, PathKind, Ragged, Seed};
 use crate::extractor::{Description, FineTuned, Line, Seen, Settings, Trained, log_odds};
 use crate::graph::Graph;
@@ -189,33 +189,42 @@ impl<A: Architecture> Loader<A> {
         calibrates: bool,
         observer: &mut dyn Observer,
     ) -> Result<Extractor<A>> {
-        let (mut held_out, priors) = (Examples::new(dataset.relations.len()), self.blueprint().priors());
+        let (priors, none) = (self.blueprint().priors(), || Examples::new(dataset.relations.len()));
         let of_valid = |judge: &dyn Fn(usize) -> Option<usize>| {
             let opinions = self.opinions(&self.valid, &members, judge);
             opinions.with_transformer(transformer.as_deref(), &self.valid, &priors, self.retriever.room)
         };
-        let examples = |opinions: &Opinions| {
-            let mut examples = Examples::new(dataset.relations.len());
-            examples.add(opinions, &self.gold, 1.0);
-            examples
+        let looks_across = self.looks_across();
+        let add = |groups: [&mut Examples; 2], bags: &Bags, opinions: &Opinions, gold: &Gold, weights: [f64; 2]| {
+            for (group, examples) in groups.into_iter().enumerate() {
+                examples.add(opinions, gold, weights[group], |at| usize::from(looks_across && bags.get(at).is_apart()) == group);
+            }
         };
-        let by_all = of_valid(&|_| None);
-        let (valid, by_one) =
-            (examples(&by_all), transformer.as_ref().map(|_| examples(&of_valid(&|at| Some(at % members.len())))));
-        if let Some(with) = transformer.as_ref().and_then(|_| self.auc(|| by_all))
-            && let Some(without) = self.auc(|| self.opinions(&self.valid, &members, |_| None))
-        {
-            Event::Note(&format!("validation AUC {with:.1} with the transformer, and {without:.1} without")).tell(observer)?;
+        let (mut valid, mut held_out, mut across, by_all) = (none(), none(), none(), of_valid(&|_| None));
+        add([&mut valid, &mut across], &self.valid, &by_all, &self.gold, [1.0; 2]);
+        let mut by_one = transformer.as_ref().map(|_| none());
+        if let Some(by_one) = &mut by_one {
+            add([by_one, &mut none()], &self.valid, &of_valid(&|at| Some(at % members.len())), &self.gold, [1.0; 2]);
+            if let Some((with, without)) = self.auc(|| by_all).zip(self.auc(|| self.opinions(&self.valid, &members, |_| None))) {
+                Event::Note(&format!("validation AUC {with:.1} with the transformer, and {without:.1} without")).tell(observer)?;
+            }
         }
         // The bags are gathered again, since these pairs will be scored with none of their documents' facts hidden.
         for pairs in dataset.train.chunks(BLOCK).filter(|_| members.len() > 1) {
             let judge = |at: usize| self.seen.judge(pair_key(&pairs[at].head, &pairs[at].tail), members.len());
-            let opinions = self.opinions(&self.retriever.bags(pairs, None, dataset.stored)?, &members, judge);
-            held_out.add(&opinions, &Gold::new(pairs, &dataset.relations), dataset.unrelated_weight);
+            let (bags, gold) = (self.retriever.bags(pairs, None, dataset.stored)?, Gold::new(pairs, &dataset.relations));
+            add([&mut held_out, &mut across], &bags, &self.opinions(&bags, &members, judge), &gold, dataset.unrelated_weights);
         }
-        let (calibration, caveat) = calibrate(held_out, valid, by_one, self.retriever.needs.reads);
+        let (calibration, caveat) = calibrate(held_out, valid, by_one, looks_across.then_some(across), self.retriever.needs.reads);
         (self.description.calibration, self.description.caveat) = (calibration.filter(|_| calibrates), caveat);
         Ok(self.join(members, transformer))
+    }
+
+    /// Whether enough related pairs share a sentence, and enough do not, for each sort to be calibrated apart.
+    fn looks_across(&self) -> bool {
+        let related = || self.train.iter().zip(self.labels.iter()).filter(|(_, labels)| !labels.is_empty());
+        let count = |is_apart: bool| related().filter(|(bag, _)| bag.is_apart() == is_apart).count();
+        self.retriever.needs.across && count(false).min(count(true)) >= FEWEST_ACROSS / 2
     }
 
     fn opinions(&self, bags: &Bags, members: &[A::Model], judge: impl Fn(usize) -> Option<usize>) -> Opinions {

@@ -17,7 +17,7 @@ pub struct InputArgs {
     /// Text: a file or a folder. May be repeated
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     pub corpus: Vec<PathBuf>,
-    /// A table of ids and their names; plain text is linked with them. May be repeated
+    /// A table of ids and their names; plain text is linked with them, and with the ids that have none. May be repeated
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     pub names: Vec<PathBuf>,
     /// The corpus's format [default: by each file's first lines and extension]

@@ -164,12 +164,12 @@ pub(crate) fn oddities(reading: &Reading, inputs: &Inputs, kg_knows_a_name: bool
             hints.push(format!("`id_prefixes` names the type {}, which no mention has", quote(kind)));
         }
     }
-    if reading.facts > 0 && reading.names > 0 && !kg_knows_a_name {
+    if reading.facts > 0 && reading.names > 0 && !kg_knows_a_name  {
         hints.push("no name belongs to an id of the KG; a table of names has the id first, then the name".into());
     }
     if let Some(first) = reading.ambiguous_names.first() {
         hints.push(format!(
-            "names with several ids are not linked: {}, such as {}; keep one id for each in `names`",
+            "names with several ids are linked only where the document or the KG shows which is meant: {}, such as {}",
             reading.ambiguous_names.len(),
             quote(&first.name)
         ));

@@ -3,10 +3,11 @@
 mod flaws;
 mod hints;
 mod ids;
+mod linking;
 mod reading;
 mod rules;
 mod tally;
 
 pub use reading::*;
 pub(crate) use rules::*;
-pub(super) use {flaws::*, tally::*};
+pub(super) use {flaws::*, linking::*, tally::*};

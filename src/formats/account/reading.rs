@@ -5,7 +5,9 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 
 use crate::data::{AmbiguousName, Fact, Sentence, printable};
+use crate::formats::Format;
 use crate::formats::scan::clip;
+use crate::names::propose;
 
 /// What was understood of the inputs. [`summary`](Self::summary) is the short form and `Display` the long one.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -33,10 +35,38 @@ pub struct Reading {
     pub sample_facts: Vec<Fact>,
     /// The first few sentences that mention two entities or more. Their spans count bytes.
     pub sample_sentences: Vec<Sentence>,
-    /// The names that plain text was not linked with, because several ids have them.
+    /// The names that several ids have. Plain text is linked with one only where its document shows which is meant.
     pub ambiguous_names: Vec<AmbiguousName>,
+    /// The names that plain text seems to have besides those that were linked, if it has some.
+    pub unlinked: Option<Unlinked>,
     /// What looks like a mistake, and the setting that would mend it, whose field is named in backticks.
     pub hints: Vec<String>,
+}
+
+/// An estimate of the mentions that linking missed, from the first 400 kB of plain text. It displays as a sentence.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Unlinked {
+    /// Their share of all mentions, from 0 to 1.
+    pub share: f64,
+    /// The first few names that [`propose`] gives.
+    pub examples: Vec<String>,
+}
+
+impl Unlinked {
+    pub(super) fn new(sample: &[Sentence]) -> Option<Self> {
+        let (proposals, linked) = (propose(sample), sample.iter().map(|it| it.mentions.len()).sum::<usize>());
+        let missed: usize = proposals.iter().map(|proposal| proposal.count).sum();
+        let examples = proposals.into_iter().take(5).map(|proposal| proposal.name).collect();
+        (missed > 0).then(|| Self { share: missed as f64 / (missed + linked) as f64, examples })
+    }
+}
+
+impl fmt::Display for Unlinked {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (percent, examples) = (100.0 * self.share, self.examples.join("; "));
+        write!(f, "Likely unlinked: {percent:.0}% of the mentions, such as {examples}. `ugre names` proposes their names")
+    }
 }
 
 /// What one file gave.
@@ -90,7 +120,7 @@ impl Reading {
         let mut lines = self.totals();
         let shares: Vec<_> =
             self.mention_types.iter().take(8).map(|t| format!("{} {}", t.label(), t.share())).collect();
-        if self.facts > 0 && !shares.is_empty() {
+        if self.tells_known() && !shares.is_empty() {
             lines.push(format!("Mentions that the KG knows: {}", shares.join(", ")));
         }
         let irregular = self.files.iter().flat_map(|file| file.irregular.iter().map(move |rows| (&file.path, rows)));
@@ -102,6 +132,13 @@ impl Reading {
         joined(&lines)
     }
 
+    /// Whether the shares of mentions that the KG knows mean anything. Text that is linked by its names has no others.
+    fn tells_known(&self) -> bool {
+        let is_plain = |file: &FileReading| file.format.parse().is_ok_and(Format::is_plain);
+        let is_whole = self.mention_types.iter().all(|mentions| mentions.known == mentions.mentions);
+        self.facts > 0 && !(is_whole && self.files.iter().any(is_plain))
+    }
+
     fn totals(&self) -> Vec<String> {
         let Self { facts, denials, entities, relations, names, sentences, linked_sentences, .. } = self;
         let totals = [
@@ -110,7 +147,8 @@ impl Reading {
             (names, format!("Names: {names}")),
             (sentences, format!("Corpus: {sentences} sentences, {linked_sentences} with two entities or more")),
         ];
-        totals.into_iter().filter(|(count, _)| **count > 0).map(|(_, line)| line).collect()
+        let totals = totals.into_iter().filter(|(count, _)| **count > 0).map(|(_, line)| line);
+totals.chain(self.unlinked.as_ref().map(Unlinked::to_string)).collect()
     }
 }
 
@@ -128,7 +166,7 @@ impl fmt::Display for Reading {
         section("Sample facts", self.sample_facts.iter().map(fact).collect());
         section("Sample sentences", self.sample_sentences.iter().flat_map(sentence_rows).collect());
         let mention_type = |t: &MentionType| {
-            let known = if self.facts > 0 { format!(", {} known to the KG", t.share()) } else { String::new() };
+            let known = if self.tells_known() { format!(", {} known to the KG", t.share()) } else { String::new() };
             format!("{}: {} mentions{known}, such as {}", t.label(), t.mentions, t.example)
         };
         section("Mentions", self.mention_types.iter().map(mention_type).collect());

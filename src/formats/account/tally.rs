@@ -6,9 +6,10 @@ use hashbrown::HashMap;
 
 use super::hints::{self, TypeTally};
 use super::ids::{self, Ids};
-use super::reading::{FileReading, Irregular, MentionType, Reading};
+use super::linking::Linking;
+use super::reading::{FileReading, Irregular, MentionType, Reading, Unlinked};
 use crate::Result;
-use crate::data::{Fact, Mention, Name, Sentence, Sink};
+use crate::data::{Fact, Linker, Mention, Name, Sentence, Sink};
 use crate::formats::scan::overlap;
 use crate::formats::settings::Inputs;
 
@@ -18,6 +19,8 @@ const BATCH_BYTES: usize = 1 << 18;
 const SAMPLES: usize = 3;
 /// Ids kept of each mention type, from which to guess how the KG would spell them.
 const UNKNOWN_IDS: usize = 200;
+/// The plain text from which the share of names that are not linked is estimated.
+const SAMPLE_BYTES: usize = 400_000;
 /// Mention types told apart; any further ones count as untyped.
 const TYPES: usize = 64;
 
@@ -44,8 +47,10 @@ pub(crate) struct Tally<'a> {
     batch: Vec<Sentence>,
     batch_bytes: usize,
     kg_knows_a_name: bool,
-    /// The entities' names, kept only where there is plain text to link.
-    pub names: Option<Vec<Name>>,
+    /// Kept only where there is plain text to link.
+    pub linking: Option<Linking>,
+    /// The first sentences that were linked by names, and their bytes.
+    sample: (Vec<Sentence>, usize),
 }
 
 impl<'a> Tally<'a> {
@@ -63,7 +68,8 @@ impl<'a> Tally<'a> {
             batch: Vec::new(),
             batch_bytes: 0,
             kg_knows_a_name: false,
-            names: None,
+            linking: None,
+sample: Default::default(),
         })
     }
 
@@ -84,6 +90,7 @@ impl<'a> Tally<'a> {
         self.distinct.tails += is_new(&mut self.entities.entry_ref(&*fact.tail).or_default()[1]);
         self.distinct.relations += is_new(self.relations.entry_ref(&*fact.relation).or_default());
         self.file.facts += 1;
+self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
         if self.reading.sample_facts.len() < SAMPLES {
             self.reading.sample_facts.push(fact.clone());
         }
@@ -98,6 +105,7 @@ impl<'a> Tally<'a> {
 
     /// Notes a fact that the sink already has, so that the corpus is checked against its entities.
     pub fn know(&mut self, fact: Fact) {
+self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
         [&fact.head, &fact.tail].into_iter().for_each(|id| _ = self.entities.entry_ref(&**id).or_default());
         if self.reading.sample_facts.is_empty() {
             self.reading.sample_facts.push(fact);
@@ -107,10 +115,8 @@ impl<'a> Tally<'a> {
     pub fn name(&mut self, name: Name) -> Result<()> {
         self.file.names += 1;
         self.kg_knows_a_name =
-            self.kg_knows_a_name || self.entities.contains_key(&name.id) || self.is_relation(&name.id);
-        if let Some(names) = &mut self.names {
-            names.push(name.clone());
-        }
+            self.kg_knows_a_name || name.id == name.name || self.entities.contains_key(&name.id) || self.is_relation(&name.id);
+        self.linking.iter_mut().for_each(|linking| linking.names.push(name.clone()));
         self.sink.name(name)
     }
 
@@ -123,6 +129,32 @@ impl<'a> Tally<'a> {
         let mut iris: Vec<_> = self.relations.keys().filter(|relation| relation.contains("://")).collect();
         iris.sort();
         iris.into_iter().try_for_each(|iri| self.sink.name(Name { id: iri.clone(), name: ids::words_of_iri(iri) }))
+    }
+
+    /// A linker for the entities' names, if there is plain text and there are names. Ids that serve as names are passed on.
+    pub fn linker(&mut self) -> Result<Option<Linker>> {
+        let Some(mut linking) = self.linking.take() else { return Ok(None) };
+        // Wikidata labels all of its properties, whether or not a fact here has them.
+        linking.names.retain(|name| !self.is_relation(&name.id) && !name.id.contains("/prop/direct/P"));
+        for name in linking.ids_as_names() {
+            linking.names.push(name.clone());
+            self.sink.name(name)?;
+        }
+        let linker = linking.into_linker()?;
+        self.reading.ambiguous_names.extend(linker.iter().flat_map(Linker::ambiguous_names));
+        Ok(linker)
+    }
+
+    /// As [`sentences`](Self::sentences), for those that were linked by names.
+    pub fn linked(&mut self, sentences: Vec<Sentence>) -> Result<()> {
+        let (sample, bytes) = &mut self.sample;
+        for sentence in sentences.iter().filter(|sentence| sentence.text.len() < SAMPLE_BYTES) {
+            if *bytes < SAMPLE_BYTES {
+                *bytes += sentence.text.len();
+                sample.push(sentence.clone());
+            }
+        }
+        self.sentences(sentences)
     }
 
     /// Takes sentences, and passes them on once there are enough for a batch.
@@ -207,7 +239,8 @@ impl<'a> Tally<'a> {
     pub fn finish(mut self) -> Result<Reading> {
         self.types.sort_by_key(|tally| std::cmp::Reverse(tally.counts.mentions));
         let mut reading = self.reading;
-        reading.entities = self.entities.len() as u64;
+        reading.unlinked = Unlinked::new(&self.sample.0);
+reading.entities = self.entities.len() as u64;
         reading.relations = self.relations.len() as u64;
         reading.mention_types = self.types.iter().map(|tally| tally.counts.clone()).collect();
         let respellings = hints::respellings(&self.types, self.entities.keys().map(|id| &**id));
@@ -224,6 +257,25 @@ fn links_two(mentions: &[Mention]) -> bool {
     let last = mentions.iter().max_by_key(|mention| mention.span.start);
     let is_apart = |end: &Mention| mentions.iter().any(|other| other.id != end.id && !overlap(&other.span, &end.span));
     first.into_iter().chain(last).any(is_apart)
+}
+
+/// A sink that keeps the sentences alone.
+#[derive(Default)]
+pub(crate) struct Sentences(pub Vec<Sentence>);
+
+impl Sink for Sentences {
+    fn fact(&mut self, _: Fact) -> Result<()> {
+        Ok(())
+    }
+
+    fn name(&mut self, _: Name) -> Result<()> {
+        Ok(())
+    }
+
+    fn sentences(&mut self, sentences: Vec<Sentence>) -> Result<()> {
+        self.0.extend(sentences);
+        Ok(())
+    }
 }
 
 /// A sink that keeps the facts, if it has a list for them, and drops the rest.

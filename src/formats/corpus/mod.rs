@@ -8,5 +8,6 @@ mod document;
 mod identifiers;
 mod infons;
 pub(super) mod jsonl;
+pub(super) mod markdown;
 pub(super) mod plain;
 pub(super) mod pubtator;

@@ -17,6 +17,8 @@ pub enum Format {
     Text,
     /// Plain text with a document in each file, whose lines may be wrapped; linked by names.
     Prose,
+    /// Markdown with a document in each file, linked by names. Code and the targets of links are not read.
+    Markdown,
     /// PubTator's titles, abstracts and mention rows.
     PubTator,
     /// BioC XML or JSON, alone or in a tar archive. XML and archives need the `xml` feature.
@@ -35,7 +37,7 @@ impl Format {
     /// Every format.
     pub const ALL: &[Self] = {
         use Format::*;
-        &[Jsonl, Text, Prose, PubTator, BioC, Lin, OpenNre, Release, Ukg]
+        &[Jsonl, Text, Prose, Markdown, PubTator, BioC, Lin, OpenNre, Release, Ukg]
     };
 
     /// The name that [`FromStr`] reads.
@@ -44,6 +46,7 @@ impl Format {
             Self::Jsonl => "jsonl",
             Self::Text => "text",
             Self::Prose => "prose",
+Self::Markdown => "markdown",
             Self::PubTator => "pubtator",
             Self::BioC => "bioc",
             Self::Lin => "lin",
@@ -54,7 +57,7 @@ impl Format {
     }
 
     pub(crate) fn is_plain(self) -> bool {
-        matches!(self, Self::Text | Self::Prose)
+        matches!(self, Self::Text | Self::Prose | Self::Markdown)
     }
 
     pub(crate) fn has_labels(self) -> bool {
@@ -64,7 +67,8 @@ impl Format {
     pub(crate) fn of_extension(path: &Path) -> Option<Self> {
         match &*files::extension(path) {
             "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
-            "txt" | "text" | "md" => Some(Self::Text),
+            "txt" | "text" => Some(Self::Text),
+"md" | "markdown" => Some(Self::Markdown),
             "pubtator" => Some(Self::PubTator),
             "xml" | "bioc" | "biocxml" | "biocjson" | "tar" | "tgz" => Some(Self::BioC),
             _ => None,

@@ -2,14 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::data::Rule;
+use crate::data::{Rule, narrower_side};
 use crate::graph::Graph;
 
-/// The names of hierarchies that lead to the broader, and of those that lead to the narrower, in letters and digits alone.
-const HIERARCHIES: [&[&str]; 2] = [
-    &["isa", "subclassof", "broader", "hasbroader", "kindof", "subtypeof", "p279"],
-    &["inverseisa", "hassubclass", "superclassof", "narrower", "hasnarrower", "hassubtype"],
-];
+
 
 /// Each line has the beginnings of the words for one side of a contrast, and then those for the other.
 #[rustfmt::skip]
@@ -28,12 +24,7 @@ const MOST_ALIKE: usize = 8;
 
 /// The hierarchy that a relation's code or name says it is.
 pub(super) fn named_hierarchy(graph: &Graph, relation: &str) -> Option<Rule> {
-    let side = |name: &str| {
-        let last = name.rsplit(['/', '#', ':']).next().unwrap_or(name);
-        let plain = last.to_lowercase().replace(|sign: char| !sign.is_alphanumeric(), "");
-        HIERARCHIES.iter().position(|names| names.contains(&&*plain))
-    };
-    let side = side(relation).or_else(|| side(graph.readable(relation)))?;
+    let side = narrower_side(relation).or_else(|| narrower_side(graph.readable(relation)))?;
     Some([Rule::Broader, Rule::Narrower][side](relation.into()))
 }
 

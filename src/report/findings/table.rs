@@ -44,7 +44,9 @@ fn remarks(finding: &Finding) -> impl Iterator<Item = String> {
     });
     let implied = finding.implied_by.as_ref().map(|fact| format!("implied by {fact}"));
     let own = [finding.known.then(|| "in the KG".into()), implied, only_paths(finding).then(|| ONLY_PATHS.into())];
-    own.into_iter().flatten().chain(conflicts)
+    let name = |id: &String| if *id == finding.head { &finding.head_name } else { &finding.tail_name };
+    let new = finding.new_entities.iter().map(move |id| format!("new entity: {}", name(id)));
+    own.into_iter().flatten().chain(new).chain(conflicts)
 }
 
 fn write_piece(piece: &Piece, out: &mut dyn Write) -> Result<()> {
