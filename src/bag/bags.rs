@@ -86,11 +86,12 @@ impl Bags {
                 let seed_of_pair = seed.named(&pair.head).named(&pair.tail);
                 let [chosen, denying] =
                     if needs.reads { choice.by_text(seed_of_pair) } else { [choice.by_place(seed_of_pair), Vec::new()] };
-                sentences.push(chosen);
+                let wants_paths = search.paths_per_kind > 0 && (chosen.is_empty() || !needs.spares_paths);
+sentences.push(chosen);
                 denials.push(denying);
                 paths.push_with(|paths| {
                     paths.extend(&own.paths[index]);
-                    let Some((head, tail)) = ends.filter(|_| search.paths_per_kind > 0) else { return };
+                    let Some((head, tail)) = ends.filter(|_| wants_paths) else { return };
                     let first = paths.len();
                     searcher.find(head, tail, seed, paths);
                     if needs.across && own_sentences.is_empty() {

@@ -31,6 +31,8 @@ pub struct Needs {
     pub relation_width: usize,
     /// Whether paths serve only as evidence for people, so that training need not search for them.
     pub(crate) only_shows_paths: bool,
+/// Whether only the pairs that have no sentence get paths.
+pub(crate) spares_paths: bool,
 /// Whether it judges a pair that shares no sentence by the documents that it shares.
 pub(crate) across: bool,
 }
@@ -49,6 +51,7 @@ impl Default for Needs {
             width: 1024,
             relation_width: 1,
             only_shows_paths: false,
+spares_paths: false,
 across: false,
         }
     }

@@ -29,6 +29,11 @@ impl Retriever {
         self.require_fit(self.gather(pairs, text, stored)?.with_features(self.featurizer.as_deref()), pairs)
     }
 
+    /// One that gives the same scores sooner, since a pair that has a sentence gets no paths that would only be shown.
+    pub fn sparing(&self) -> Self {
+        Self { needs: Needs { spares_paths: self.needs.only_shows_paths, ..self.needs.clone() }, ..self.clone() }
+    }
+
     /// The same with no features.
     pub fn gather(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Bags> {
         let paths = if self.path_kinds().is_empty() { 0 } else { self.search.paths_per_kind };

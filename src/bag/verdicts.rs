@@ -20,7 +20,7 @@ impl Dataset {
     #[must_use]
     pub fn with_decisions(mut self, decisions: &[Decision]) -> Self {
         let (schema, targets) =
-            (Schema::from_iter(self.rules.iter().cloned()), HashSet::<_>::from_iter(&self.relations));
+            (Schema::from_iter(self.rules.iter().cloned()), HashSet::<String>::from_iter(self.relations.clone()));
         let mut verdicts = BTreeMap::<(String, String), Vec<(String, Verdict)>>::new();
         for Decision { fact, verdict, .. } in decisions {
             for fact in
@@ -43,7 +43,7 @@ impl Dataset {
                 pair.relations.retain(|label| label != relation);
                 pair.relations.extend((*verdict == Verdict::Accepted).then(|| relation.clone()));
             }
-            let env = |name: &str| std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(WEIGHT);
+            let env = |name: &str| crate::knob(name, WEIGHT);
             let weight = if pair.relations.is_empty() { env("W_REJ") } else { env("W_ACC") };
             self.train.extend(std::iter::repeat_n(pair, if own.is_some() { weight } else { 1 }));
         }

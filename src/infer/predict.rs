@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::scores::of_text;
 use super::{Opinions, opinions};
 use crate::Extractor;
-use crate::bag::{Bag, Bags, Batch, Stored};
+use crate::bag::{Bag, Bags, Batch, Retriever, Stored};
 use crate::data::Pair;
 use crate::extractor::{Calibration, Form};
 use crate::graph::Graph;
@@ -99,22 +99,19 @@ impl<A: Architecture> Extractor<A> {
 
     /// [`predict`](Self::predict), with a choice of how much of the model's graph is used as evidence.
     pub fn predict_with<'a>(&'a self, pairs: &'a [Pair], stored: Stored) -> Result<Predictions<'a>> {
-        self.predict_in(pairs, None, stored)
+        self.predict_in(self.retriever(), pairs, None, stored)
     }
 
-    /// The same where the pairs' own sentences are those of a new `text`.
+    /// The same from what `retriever` gathers, where the pairs' own sentences are those of a new `text`.
     pub(super) fn predict_in<'a>(
-        &'a self,
-        pairs: &'a [Pair],
-        text: Option<&Graph>,
+        &'a self, retriever: &Retriever, pairs: &'a [Pair], text: Option<&Graph>,
         stored: Stored,
     ) -> Result<Predictions<'a>> {
         let (relations, scores) = (self.relations(), Vec::with_capacity(pairs.len() * self.relations().len()));
         let mut all =
             Predictions { pairs, relations, scores, stated: Vec::new(), support: Vec::with_capacity(pairs.len()) };
         for pairs in pairs.chunks(self.block()) {
-            let bags = rayon::scope(|_| self.retriever().bags(pairs, text, stored))?;
-            let opinions = self.opinions(&bags, |index| &pairs[index])?;
+            let bags = rayon::scope(|_| retriever.bags(pairs, text, stored))?; let opinions = self.opinions(&bags, |index| &pairs[index])?;
             all.scores.extend(self.scores(pairs, &bags, &opinions, stored));
             all.stated.par_extend((0..pairs.len()).into_par_iter().flat_map_iter(|at| self.stated(&bags, &opinions, at)));
             all.support.extend(self.support(&bags));
@@ -124,8 +121,7 @@ impl<A: Architecture> Extractor<A> {
 
     /// For a block of pairs, scores that [`predict_in`](Self::predict_in) cannot exceed. They take no transformer.
     pub(super) fn ceilings(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Vec<f64>> {
-        let bags = rayon::scope(|_| self.retriever().bags(pairs, text, stored))?;
-        let (opinions, priors) = (self.of_members(&bags, |index| &pairs[index]), self.priors());
+        let bags = rayon::scope(|_| self.retriever().sparing().bags(pairs, text, stored))?; let (opinions, priors) = (self.of_members(&bags, |index| &pairs[index]), self.priors());
         Ok(self.scores(pairs, &bags, &finite(opinions.with_most_lift(&bags, &priors))?, stored))
     }
 

@@ -93,7 +93,7 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
     /// A pair's two orders are next to each other in `ends`.
     fn consider(&mut self, ends: &[[EntityId; 2]]) -> Result<()> {
         let pairs = &Vec::from_iter(ends.iter().map(|&ends| self.pair(ends)));
-        let predictions = self.extractor.predict_in(pairs, self.text, self.stored)?;
+        let predictions = self.extractor.predict_in(&self.extractor.retriever().sparing(), pairs, self.text, self.stored)?;
         for candidate in self.wanted.among(ends, &predictions, self.floor()) {
             if candidate.is_left_out { &mut self.left_out } else { &mut self.best }.push(candidate);
         }
@@ -119,8 +119,10 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
             .for_each(|(rank, candidate)| by_pair.entry(candidate.ends).or_default().push(rank));
         let (pairs, ranks): (Vec<Pair>, Vec<Vec<usize>>) =
             by_pair.into_iter().map(|(ends, ranks)| (self.pair(ends), ranks)).unzip();
-        let bags = self.extractor.retriever().bags(&pairs, self.text, self.stored)?;
-        let predictions = self.extractor.predict_in(&pairs, self.text, self.stored)?;
+        let (whole, sparing) = (self.extractor.retriever(), &self.extractor.retriever().sparing());
+        let retriever = if self.query.paths && self.query.evidence > 0 { whole } else { sparing };
+        let bags = retriever.bags(&pairs, self.text, self.stored)?;
+        let predictions = self.extractor.predict_in(sparing, &pairs, self.text, self.stored)?;
         let listed = self.best.iter().map(|candidate| (candidate.ends, candidate.column)).collect();
         let explain = |(index, ranks): (usize, &Vec<usize>)| {
             let columns: Vec<usize> = ranks.iter().map(|&rank| self.best[rank].column).collect();

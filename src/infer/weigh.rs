@@ -44,7 +44,10 @@ impl<A: Architecture> Extractor<A> {
         let items =
             attention.map(|attention| self.items(bag, readings.as_deref(), &attention, columns)).unwrap_or_default();
         let hidden = Vec::from_iter([Vec::new()].into_iter().chain(items.iter().map(|item| item.hops.clone())));
-        let probabilities = self.opinions(&bags.without(index, &hidden, featurizer), |_| pair)?.probabilities;
+        let probabilities = match &read {
+            Some((_, opinions)) if items.is_empty() => opinions.probabilities.clone(),
+            _ => self.opinions(&bags.without(index, &hidden, featurizer), |_| pair)?.probabilities,
+        };
         let (priors, form) = (self.priors(), self.form(pair, bag, stored));
         let text_without = |hidden: &Vec<Hop>| {
             let shown = bag.sentences.iter().zip(readings.as_ref()?).filter(|(hop, _)| !hop.shares_edge_with(hidden));

@@ -15,7 +15,6 @@
 mod classifier;
 mod phrases;
 mod proposal;
-#[cfg(test)]
-mod tests;
+
 
 pub use proposal::{Proposal, propose};

@@ -4,6 +4,7 @@ mod accepted;
 mod cell;
 mod curation;
 mod findings;
+mod names;
 mod predictions;
 mod scores;
 
@@ -12,5 +13,6 @@ pub use curation::CurationPage;
 #[cfg(feature = "rdf")]
 pub use findings::BaseIri;
 pub use findings::Layout;
+pub use names::write_names;
 pub use predictions::PredictionWriter;
 pub use scores::ScoresPage;

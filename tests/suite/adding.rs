@@ -132,7 +132,7 @@ fn an_addition_that_fails_leaves_the_model_as_it_was() {
 
 #[test]
 fn a_model_of_any_format_takes_an_addition() {
-    for name in ["format-1/paper", "format-1/best", "format-2/best"] {
+    for name in ["format-1/paper", "format-1/best", "format-2/best", "format-3/best"] {
         let (original, folder) =
             (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name), tempdir().unwrap());
         contents(&original).into_iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());

@@ -22,6 +22,8 @@ mod metrics;
 mod naive;
 mod optimizers;
 mod outside;
+#[cfg(feature = "cli")]
+mod plain_documents;
 mod pretrained;
 mod reading;
 #[cfg(feature = "cli")]

@@ -14,6 +14,10 @@ use crate::{Error, Result};
 const UNKNOWN: u32 = u32::MAX;
 /// Names of fewer characters are often words, or the short forms of other things.
 const TELLING: usize = 4;
+/// An id of a shared name gets a point for each fact with another entity of the document, the logarithm of its number of
+/// neighbours, and `NAMED` if the document has it by another name. It is chosen if it leads by `CLEAR`.
+const NAMED: f32 = 10.0;
+const CLEAR: f32 = 1.0;
 
 /// A document, which may be linked a part at a time.
 pub(crate) struct Document<'a> {
@@ -67,10 +71,10 @@ impl<'a> Document<'a> {
             }
             let is_whole = of_long.is_some_and(|name| name.span.start <= long.start);
             let shared = Vec::from_iter(own.iter().copied().filter(|own| of_long.is_some_and(|it| it.entities.contains(own))));
-            let is_likely = || short.len() >= crate::knob("TELL", TELLING) || own.iter().any(|&entity| context.facts(entity) > 0);
+            let is_likely = || short.len() >= TELLING || own.iter().any(|&entity| context.facts(entity) > 0);
             let entities = match of_long {
                 _ if !shared.is_empty() => &shared,
-                Some(name) if is_whole || own.is_empty() && crate::knob("PART", true) => &*name.entities,
+                Some(name) if is_whole  => &*name.entities,
                 _ if own.is_empty() || is_likely() => continue,
                 _ => &[UNKNOWN],
             };
@@ -126,10 +130,10 @@ impl<'a> Context<'a> {
         let weight = |entity: u32| {
             let is_named = self.sure.binary_search(&entity).is_ok();
             let size = (1.0 + self.linker.neighbours[entity as usize].len() as f32).ln();
-            crate::knob("WN", 10.0) * f32::from(is_named) + crate::knob("WF", 1.0) * self.facts(entity) as f32 + crate::knob("WS", 1.0) * size
+            NAMED * f32::from(is_named) + self.facts(entity) as f32 + size
         };
         let mut ranked = Vec::from_iter(entities.iter().map(|&entity| (weight(entity), entity)));
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        (ranked[0].0 - ranked[1].0 >= crate::knob("CLEAR", 0.7)).then_some(ranked[0].1)
+        (ranked[0].0 - ranked[1].0 >= CLEAR).then_some(ranked[0].1)
     }
 }

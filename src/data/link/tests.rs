@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::data::Spelling;
 
 fn linker(names: &[(&str, &str)]) -> Linker {
     Linker::new(names.iter().map(|&(id, name)| Name { id: id.into(), name: name.into() })).unwrap()
@@ -54,6 +55,51 @@ fn accents_spaces_and_dashes_match_however_they_are_written() {
 }
 
 #[test]
+fn a_name_matches_however_it_is_printed() {
+    let names = [("f", "cystic fibrosis"), ("t", "TNF-alpha"), ("n", "TNF"), ("i", "IL-6"), ("p", "Parkinson Disease")];
+    let forms = ["cystic ﬁ\u{ad}brosis", "cystic fibro-\nsis", "TNFα", "TNF-\nα", "IL6", "IL 6", "Parkinson’s disease"];
+    for (form, id) in forms.into_iter().zip(["f", "f", "t", "t", "i", "i", "p"]) {
+        assert_eq!(links(&names, &format!("Of {form}¹² we read.")), [format!("{form}={id}")]);
+    }
+    let names = [("t", "therapist"), ("u", "the end"), ("a", "AND1"), ("n", "CYP12")];
+    assert_eq!(links(&names, "the rapist and 1 CYP1-2"), [""; 0]);
+}
+
+#[test]
+fn plurals_and_an_indexs_order_match_but_a_surname_is_no_plural() {
+    let names = [("n", "Neoplasms"), ("a", "allergy"), ("s", "NSAID"), ("r", "Robert"), ("c", "Carcinoma, Renal Cell")];
+    let found = links(&names, "Roberts saw a neoplasm, allergies, NSAIDs and renal cell carcinomas");
+    assert_eq!(found, ["neoplasm=n", "allergies=a", "NSAIDs=s", "renal cell carcinomas=c"]);
+}
+
+#[test]
+fn a_short_form_stands_for_its_long_form_throughout_its_document() {
+    let names = [("gene", "ER"), ("organelle", "endoplasmic reticulum"), ("receptor", "AR"), ("TCD", "TCD")];
+    let text = "The endoplasmic reticulum (ER) in allergic rhinitis (AR) under tricyclic drugs (TCD). Then the ER and AR.";
+    assert_eq!(links(&names, text), ["endoplasmic reticulum=organelle", "ER=organelle", "TCD=TCD", "ER=organelle"]);
+    assert_eq!(links(&names, "Then the ER and AR."), ["ER=gene", "AR=receptor"]);
+}
+
+#[test]
+fn the_document_and_the_facts_choose_between_the_ids_of_a_name() {
+    let names = [("fr", "Paris"), ("tx", "Paris"), ("tx", "Paris, Texas"), ("s", "Seine"), ("l", "Lamar"), ("e", "Louvre")];
+    let linker = linker(&names).with_facts([["s", "crosses", "fr"], ["tx", "in", "l"]]);
+    let last = |text: &str| linker.link(text, None).unwrap().pop().unwrap().mentions.pop().map(|mention| mention.id);
+    let found = ["The Seine. In Paris", "Lamar. In Paris", "Paris, Texas. In Paris", "The Louvre. In Paris"].map(last);
+    assert_eq!(found.each_ref().map(Option::as_deref), [Some("fr"), Some("tx"), Some("tx"), None]);
+}
+
+#[test]
+fn plain_words_are_not_linked_to_a_mere_heading_unless_the_graph_is_a_hierarchy() {
+    let linker = linker(&[("d", "Disease"), ("g", "gout"), ("a", "An")]);
+    let count = |facts: &[[&str; 3]]| {
+        linker.clone().with_facts(facts.iter().copied()).link("An old disease, gout", None).unwrap()[0].mentions.len()
+    };
+    let facts = [["g", "is_a", "d"], ["x", "treats", "g"], ["y", "treats", "g"], ["y", "treats", "d"]];
+    assert_eq!([1, 3, 4].map(|known| count(&facts[..known])), [2, 1, 2]);
+}
+
+#[test]
 fn a_document_past_the_mention_limit_is_refused() {
     let linker = linker(&[("a", "ab")]);
     assert_eq!(linker.link(&"ab ".repeat(MENTIONS), None).unwrap()[0].mentions.len(), MENTIONS);
@@ -72,7 +118,7 @@ proptest! {
         for Sentence { text, mentions, .. } in linker.link(&text, None).unwrap() {
             prop_assert!(mentions.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
             for mention in mentions {
-                prop_assert_eq!(Folded::new(&text[mention.span]).bytes, Folded::new(&mention.id).bytes);
+                prop_assert_eq!(Spelling::new(&text[mention.span]).whole().to_owned(), Spelling::new(&mention.id).whole().to_owned());
             }
         }
     }

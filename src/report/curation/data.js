@@ -24,11 +24,11 @@ function enter(fact, inverse) {
   return factsByKey.get(key);
 }
 
-const ranking = rows.map(([ids, names, score, known, sources, pieces, stated, onlyPaths, best, inverse, implied, others = []]) => {
+const ranking = rows.map(([ids, names, score, known, sources, pieces, stated, onlyPaths, best, inverse, implied, others = [], isNew = []]) => {
   const [head, relation, tail] = ids.map(text);
   const evidence = pieces.map(([weight, attention, isPath, places, stance]) => ({ weight, attention, isPath, places, stance }));
   const fact = { head, relation, tail, names: names.map(text), score, known, sources: sources.map(text), evidence, stated, onlyPaths };
-  Object.assign(fact, { best: evidence[best], impliedBy: implied?.map(text), others });
+  Object.assign(fact, { best: evidence[best], impliedBy: implied?.map(text), others, isNew });
   return Object.assign(fact, { key: enter(fact, text(inverse)).key });
 });
 for (const fact of ranking) {

@@ -21,6 +21,8 @@ function drawFact(fact) {
     : "This page was made without evidence.";
   const caution = fact.onlyPaths ? [element("p", "caution", "No sentence states this fact. It is supported only by paths.")] : [];
   if (fact.impliedBy) caution.push(element("p", "caution", "The graph implies this fact, since it has: ", ...fact.impliedBy.flatMap((name) => [element("span", "", name), " "])));
+  const newNames = [fact.names[0], fact.names[2]].filter((_, side) => fact.isNew[side]);
+  caution.push(...newNames.map((name) => element("p", "remark", "New entity, with no fact in the graph: ", element("span", "", name))));
   const relations = Object.assign(element("div", ""), { id: "relations" });
   pane.replaceChildren(...caution, relations, ...section("Sentences", false), ...section("Paths", true), element("p", "remark", remark));
   pane.scrollTop = 0;

@@ -18,7 +18,7 @@ type Hop = (Text, Text, Option<Text>, bool, Option<[[usize; 2]; 2]>, Option<Text
 type Evidence = (f32, Option<f32>, bool, Vec<usize>, Option<Stance>);
 /// Head, relation and tail; their names; score; whether the KG has it; sources; evidence; how far the text states it;
 /// whether only paths support it; its best sentence's place in its evidence; its relation's inverse; the names of the
-/// fact that implies it; and its alternatives.
+/// fact that implies it; its alternatives; and whether its head and its tail are new entities.
 type Row = (
     [Text; 3],
     [Text; 3],
@@ -32,6 +32,7 @@ type Row = (
     Option<Text>,
     Option<[Text; 3]>,
     Vec<Other>,
+[bool; 2],
 );
 /// A relation and its name, its inverse, score, how far the text states it, whether it is known, and whether it conflicts.
 type Other = ([Text; 2], Option<Text>, f32, Option<f32>, bool, bool);
@@ -62,8 +63,9 @@ impl<'a> Packed<'a> {
         let implied =
             implied.map(|by| [&by.head_name, &by.relation_name, &by.tail_name].map(|it| self.texts.place(it)));
         let others = finding.alternatives.iter().map(|other| self.other(other)).collect();
-        let (score, known, stated) = (finding.score as f32, finding.known, finding.stated);
-        (ids, names, score, known, sources, evidence, stated, only_paths(finding), best, inverse, implied, others)
+        let new = [&finding.head, &finding.tail].map(|id| finding.new_entities.contains(id));
+let (score, known, stated) = (finding.score as f32, finding.known, finding.stated);
+        (ids, names, score, known, sources, evidence, stated, only_paths(finding), best, inverse, implied, others, new)
     }
 
     fn other(&mut self, other: &'a Alternative) -> Other {
