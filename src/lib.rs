@@ -17,6 +17,8 @@
 //! |---|---|
 //! | train on files | [`pipeline::Job`] |
 //! | predict, evaluate, explain and discover | [`Extractor`] |
+//! | fine-tune a pretrained transformer | [`train::FineTuning`] |
+//! | propose the names that a knowledge graph lacks | [`names`] |
 //! | build a model from the modules of Dai et al. (EACL 2021), or one of your own | [`model`], [`Curriculum`] |
 //!
 //! | feature | adds |
@@ -25,6 +27,7 @@
 //! | `wgpu` | the GPU backend |
 //! | `report` | HTML pages, plots and tables |
 //! | `rdf`, `xml` | N-Triples and Turtle; BioC XML |
+//! | `hub` | downloading a [pretrained] encoder by its name |
 //! | `cli` (default) | the `ugre` command, with all of these but `wgpu` |
 
 pub mod bag;
@@ -58,7 +61,8 @@ pub use train::Curriculum;
 
 pub(crate) fn knob<T: std::str::FromStr>(name: &str, usual: T) -> T {
     static ENV: std::sync::OnceLock<Vec<(String, String)>> = std::sync::OnceLock::new();
-    let all = ENV.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v))).collect());
+    let all =
+        ENV.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v))).collect());
     all.iter().find(|(k, _)| k == name).and_then(|(_, v)| v.parse().ok()).unwrap_or(usual)
 }
 

@@ -84,10 +84,13 @@ impl Bags {
                 let (own_sentences, linked) = (&own.sentences[index], linked.unwrap_or_default());
                 let choice = Choice { graphs: &bags.graphs, own: own_sentences, linked, limit: search.max_sentences };
                 let seed_of_pair = seed.named(&pair.head).named(&pair.tail);
-                let [chosen, denying] =
-                    if needs.reads { choice.by_text(seed_of_pair) } else { [choice.by_place(seed_of_pair), Vec::new()] };
+                let [chosen, denying] = if needs.reads {
+                    choice.by_text(seed_of_pair)
+                } else {
+                    [choice.by_place(seed_of_pair), Vec::new()]
+                };
                 let wants_paths = search.paths_per_kind > 0 && (chosen.is_empty() || !needs.spares_paths);
-sentences.push(chosen);
+                sentences.push(chosen);
                 denials.push(denying);
                 paths.push_with(|paths| {
                     paths.extend(&own.paths[index]);
@@ -95,7 +98,8 @@ sentences.push(chosen);
                     let first = paths.len();
                     searcher.find(head, tail, seed, paths);
                     if needs.across && own_sentences.is_empty() {
-                        let within = Vec::from_iter(graph.paths_across([head, tail]).filter(|it| !paths[first..].contains(it)));
+                        let within =
+                            Vec::from_iter(graph.paths_across([head, tail]).filter(|it| !paths[first..].contains(it)));
                         paths.splice(first..first, within);
                     }
                 });

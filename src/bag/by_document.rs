@@ -19,14 +19,17 @@ pub(crate) fn document_keys(graph: &Graph, pairs: &[Pair]) -> Vec<u64> {
     let documents = graph.corpus.documents();
     let of = |pair: &Pair| {
         let ends = graph.entity(&pair.head).zip(graph.entity(&pair.tail));
-let linked = ends.map(|(head, tail)| graph.link(head, tail));
-let across = || Some(documents.keys[graph.documents_across(ends?.into()).next()?]);
+        let linked = ends.map(|(head, tail)| graph.link(head, tail));
+        let across = || Some(documents.keys[graph.documents_across(ends?.into()).next()?]);
         let stored =
             linked.unwrap_or_default().sentences.iter().filter_map(|&hop| SentenceView::new(graph, graph, hop));
         let own =
             pair.sentences.iter().map(|sentence| Seed(0).named(sentence.source.as_ref().unwrap_or(&sentence.text)).0);
         let by_entities = pair_key(&pair.head, &pair.tail);
-        (by_entities, stored.map(|view| documents.key(view.index)).chain(own).min().or_else(across).unwrap_or(by_entities))
+        (
+            by_entities,
+            stored.map(|view| documents.key(view.index)).chain(own).min().or_else(across).unwrap_or(by_entities),
+        )
     };
     let (keys, mut first, mut sizes) = (pairs.par_iter().map(of).collect::<Vec<_>>(), HashMap::new(), HashMap::new());
     for &(pair, document) in &keys {
@@ -42,7 +45,8 @@ let across = || Some(documents.keys[graph.documents_across(ends?.into()).next()?
 pub(crate) fn groups_of_facts(graph: &Graph, group: impl Fn(u64) -> usize + Sync) -> Vec<Option<usize>> {
     let keys = &graph.corpus.documents().keys;
     let of_fact = |fact: &Triple| {
-        let mut groups = graph.shared_documents([fact.head, fact.tail], usize::MAX).map(|document| group(keys[document]));
+        let mut groups =
+            graph.shared_documents([fact.head, fact.tail], usize::MAX).map(|document| group(keys[document]));
         groups.next().filter(|&first| groups.all(|other| other == first))
     };
     graph.facts().par_iter().map(of_fact).collect()

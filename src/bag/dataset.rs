@@ -33,8 +33,8 @@ pub struct Dataset {
     /// The rules of the relations. The model keeps them, and they overrule those that its graph shows.
     pub rules: Vec<Rule>,
     /// The number of pairs that each training pair with no relation stands for, where such pairs were thinned:
-/// among those that share a sentence, and among the others.
-pub(crate) unrelated_weights: [f64; 2],
+    /// among those that share a sentence, and among the others.
+    pub(crate) unrelated_weights: [f64; 2],
 }
 
 impl Dataset {

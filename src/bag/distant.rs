@@ -43,7 +43,13 @@ impl Dataset {
         let mut supervision = survey(&graph, relations)?;
         let names: Vec<String> = supervision.targets.iter().map(|(name, _)| name.clone()).collect();
         let targets = names.iter().filter_map(|name| graph.relation(name)).collect();
-        let mut labeller = Labeller { graph: &graph, logic: &logic, signatures: Signatures::new(&graph, &names), targets, generalised: 0 };
+        let mut labeller = Labeller {
+            graph: &graph,
+            logic: &logic,
+            signatures: Signatures::new(&graph, &names),
+            targets,
+            generalised: 0,
+        };
         let within = graph.entities().flat_map(|head| {
             graph.links(head).filter(|(_, link)| !link.sentences.is_empty()).map(move |(tail, _)| [head, tail])
         });
@@ -76,11 +82,16 @@ impl Dataset {
             ends.is_none_or(|(head, tail)| graph.link(head, tail).sentences.is_empty())
         };
         let groups = Vec::from_iter(self.train.iter().map(|pair| usize::from(is_apart(pair))));
-        groups.iter().zip(&self.train).for_each(|(&group, pair)| counts[group][usize::from(pair.relations.is_empty())] += 1);
+        groups
+            .iter()
+            .zip(&self.train)
+            .for_each(|(&group, pair)| counts[group][usize::from(pair.relations.is_empty())] += 1);
         let room = |group: usize| MIN_NA[group].max(NA_RATIO[group] * counts[group][0]);
         self.unrelated_weights = [0, 1].map(|group| (counts[group][1] as f64 / room(group) as f64).max(1.0));
         let mut weights = groups.into_iter().map(|group| self.unrelated_weights[group]);
-        self.train.retain(|pair| weights.next().is_some_and(|weight| !pair.relations.is_empty() || is_drawn(pair, "thinning", weight)));
+        self.train.retain(|pair| {
+            weights.next().is_some_and(|weight| !pair.relations.is_empty() || is_drawn(pair, "thinning", weight))
+        });
     }
 }
 
@@ -109,7 +120,9 @@ impl Labeller<'_> {
         };
         let mut pairs = Vec::from_iter(all.filter_map(|ends| Some((self.pair(ends)?, looks_new(ends)))));
         let mut counts = [[1.0; 2]; 2];
-        pairs.iter().for_each(|(pair, is_new)| counts[usize::from(*is_new)][usize::from(pair.relations.is_empty())] += 1.0);
+        pairs
+            .iter()
+            .for_each(|(pair, is_new)| counts[usize::from(*is_new)][usize::from(pair.relations.is_empty())] += 1.0);
         let [known, new] = counts.map(|[related, unrelated]| unrelated / related);
         let excess = new / known / crate::knob("UNK", 1.0);
         pairs.retain(|(pair, is_new)| !is_new || !pair.relations.is_empty() || is_drawn(pair, "new entities", excess));

@@ -31,10 +31,10 @@ pub struct Needs {
     pub relation_width: usize,
     /// Whether paths serve only as evidence for people, so that training need not search for them.
     pub(crate) only_shows_paths: bool,
-/// Whether only the pairs that have no sentence get paths.
-pub(crate) spares_paths: bool,
-/// Whether it judges a pair that shares no sentence by the documents that it shares.
-pub(crate) across: bool,
+    /// Whether only the pairs that have no sentence get paths.
+    pub(crate) spares_paths: bool,
+    /// Whether it judges a pair that shares no sentence by the documents that it shares.
+    pub(crate) across: bool,
 }
 
 impl Default for Needs {
@@ -51,8 +51,8 @@ impl Default for Needs {
             width: 1024,
             relation_width: 1,
             only_shows_paths: false,
-spares_paths: false,
-across: false,
+            spares_paths: false,
+            across: false,
         }
     }
 }

@@ -43,7 +43,9 @@ impl Dataset {
         counts.sort_by_key(|&(label, count)| (label != NA, Reverse(count)));
         let line = |(label, [train, valid]): (&str, [usize; 2])| {
             let remark = match label {
-                NA if self.unrelated_weights[0] > 1.0 => format!(" (training keeps 1 in {:.1})", self.unrelated_weights[0]),
+                NA if self.unrelated_weights[0] > 1.0 => {
+                    format!(" (training keeps 1 in {:.1})", self.unrelated_weights[0])
+                }
                 _ if label == NA || places.contains_key(label) => String::new(),
                 _ => " (not predicted)".into(),
             };

@@ -25,8 +25,8 @@ pub struct Supervision {
     /// Those whose two entities share a sentence.
     pub facts_with_sentence: usize,
     /// Those whose two entities share a document, but no sentence.
-pub facts_across: usize,
-/// The relations to predict, each with its number of facts that have a sentence.
+    pub facts_across: usize,
+    /// The relations to predict, each with its number of facts that have a sentence.
     pub targets: Vec<(String, usize)>,
     /// The relations left out, each with the reason.
     pub left_out: Vec<(String, String)>,
@@ -44,9 +44,10 @@ impl Display for Supervision {
             "{entities_matched} entities are in both the KG and the corpus; {facts_with_sentence} of {facts} facts have a sentence"
         )?;
         if self.facts_across > 0 {
-write!(out, ", and {} more have both entities in one document", self.facts_across)?;
-}
-let targets = self.targets.iter().map(|(name, count)| format!("{name} ({count} facts with a sentence)")).collect();
+            write!(out, ", and {} more have both entities in one document", self.facts_across)?;
+        }
+        let targets =
+            self.targets.iter().map(|(name, count)| format!("{name} ({count} facts with a sentence)")).collect();
         let left_out = self.left_out.iter().map(|(name, reason)| format!("{name} ({reason})")).collect();
         for (title, lines) in [("to predict", targets), ("left out", left_out)] as [(_, Vec<String>); 2] {
             if !lines.is_empty() {
@@ -81,7 +82,7 @@ pub(super) fn survey(graph: &Graph, asked: &[String]) -> Result<Supervision> {
     ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let most = ranked.first().map_or(0, |&(_, count)| count);
     let usual = (graph.facts().len() / FACTS_EACH).min(most / EXAMPLES_EACH).clamp(NEEDED[0], NEEDED[1]);
-let needed = if asked.is_empty() { usual } else { 1 };
+    let needed = if asked.is_empty() { usual } else { 1 };
     let matched = |&entity: &EntityId| {
         graph.partners(entity).next().is_some() && graph.links(entity).any(|(_, link)| !link.sentences.is_empty())
     };
@@ -89,7 +90,11 @@ let needed = if asked.is_empty() { usual } else { 1 };
         entities_matched: graph.entities().filter(matched).count(),
         facts: graph.facts().len(),
         facts_with_sentence: counts.iter().sum(),
-facts_across: graph.facts().par_iter().filter(|it| graph.documents_across([it.head, it.tail]).next().is_some()).count(),
+        facts_across: graph
+            .facts()
+            .par_iter()
+            .filter(|it| graph.documents_across([it.head, it.tail]).next().is_some())
+            .count(),
         ..Supervision::default()
     };
     for (name, count) in ranked.into_iter().filter(|(name, _)| asked.is_empty() || asked.contains(name)) {

@@ -23,9 +23,9 @@ pub struct CountsConfig {
     /// The first and last letters of the words by which the two are mentioned.
     pub spelling: bool,
     /// For two that share no sentence: the placement, the siblings and the stems in the documents that they share.
-#[serde(default)]
-pub across: bool,
-/// Whether the counts are those that models of format 1 were trained on. They read a pair's first 16 sentences,
+    #[serde(default)]
+    pub across: bool,
+    /// Whether the counts are those that models of format 1 were trained on. They read a pair's first 16 sentences,
     /// take a document to be a run of neighbouring sentences, and let some features share a key.
     #[serde(default = "format_1")]
     pub(super) format_1: bool,
@@ -46,7 +46,7 @@ impl Default for CountsConfig {
             siblings: true,
             stems: true,
             spelling: true,
-across: true,
+            across: true,
             format_1: false,
         }
     }
@@ -54,13 +54,13 @@ across: true,
 
 impl CountsConfig {
     builders! {
-        with_profiles: profiles: bool,
-        with_two_hops: two_hops: bool,
-        with_three_hops: three_hops: bool,
-        with_placement: placement: bool,
-        with_siblings: siblings: bool,
-        with_stems: stems: bool,
-        with_spelling: spelling: bool,
-with_across: across: bool,
-    }
+            with_profiles: profiles: bool,
+            with_two_hops: two_hops: bool,
+            with_three_hops: three_hops: bool,
+            with_placement: placement: bool,
+            with_siblings: siblings: bool,
+            with_stems: stems: bool,
+            with_spelling: spelling: bool,
+    with_across: across: bool,
+        }
 }

@@ -20,12 +20,19 @@ const SCOPES: &[&str] = &["in a list", "in a sentence", "in a document"];
 const QUARTERS: &[&str] = &["first quarter", "second quarter", "third quarter", "last quarter"];
 
 /// `ends` are the pair's entities in the graph, even those that it has no edge for.
-pub(super) fn count<K: Key>(view: &View, pair: PairView, ends: [Option<EntityId>; 2], config: &CountsConfig, tally: &mut Tally<K>) {
+pub(super) fn count<K: Key>(
+    view: &View,
+    pair: PairView,
+    ends: [Option<EntityId>; 2],
+    config: &CountsConfig,
+    tally: &mut Tally<K>,
+) {
     let sentences = pair.sentences().take(if config.format_1 { SENTENCES[0] } else { SENTENCES[1] });
     let places = Vec::from_iter(sentences.map(|view| Place::new(pair, view, config.format_1)));
     let is_apart = config.across && places.is_empty() && pair.bag.denials.is_empty();
     let ends = ends[0].zip(ends[1]).filter(|_| is_apart).map(<[_; 2]>::from).into_iter();
-    let across = ends.flat_map(|ends| pair.graph.documents_across(ends).map(move |at| Place::across(pair.graph, at, ends)));
+    let across =
+        ends.flat_map(|ends| pair.graph.documents_across(ends).map(move |at| Place::across(pair.graph, at, ends)));
     let across = Vec::from_iter(across.take(DOCUMENTS));
     for place in &across {
         tally.add_common(K::of("documents across"), 2.0);

@@ -35,7 +35,9 @@ pub(super) fn stems_across<K: Key>(place: &Place, weight: f32, tally: &mut Tally
             let tokens = place.graph.corpus.tokens[sentence].iter().enumerate().skip(end.saturating_sub(NEAR));
             for (at, &token) in tokens.take_while(|&(at, _)| at <= end + NEAR) {
                 let key = |(code, stem)| K::of("stem across").side(side).order([at, end]).and(code, stem);
-                stem(place.graph, token).into_iter().for_each(|stem| tally.add(key(stem), weight / at.abs_diff(end) as f32));
+                stem(place.graph, token)
+                    .into_iter()
+                    .for_each(|stem| tally.add(key(stem), weight / at.abs_diff(end) as f32));
             }
         }
     }

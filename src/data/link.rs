@@ -36,7 +36,7 @@ pub(crate) use document::Document;
 pub struct Linker {
     dictionary: Dictionary,
     ids: Interner,
-    /// For each entity, the sorted entities that it has a fact with. 
+    /// For each entity, the sorted entities that it has a fact with.
     neighbours: Ragged<u32>,
     is_heading: Vec<bool>,
 }
@@ -70,8 +70,10 @@ impl Linker {
         let (count, mut sides, mut both) = (self.ids.strings.len(), HashMap::new(), Vec::new());
         let (mut is_broader, mut is_used, mut majority) = (vec![false; count], vec![false; count], 0i64);
         for [head, relation, tail] in facts {
-            let (ends, narrower) =
-                ([head, tail].map(|id| self.ids.get(id)), *sides.entry(relation).or_insert_with(|| narrower_side(relation)));
+            let (ends, narrower) = (
+                [head, tail].map(|id| self.ids.get(id)),
+                *sides.entry(relation).or_insert_with(|| narrower_side(relation)),
+            );
             match narrower {
                 Some(side) => ends[1 - side].into_iter().for_each(|end| is_broader[end as usize] = true),
                 None => ends.into_iter().flatten().for_each(|end| is_used[end as usize] = true),
@@ -82,7 +84,8 @@ impl Linker {
         both.par_sort_unstable();
         both.dedup();
         let neighbours = Ragged::grouped(count, both.iter().map(|&(from, to)| (from as usize, to)));
-        let is_heading = is_broader.into_iter().zip(is_used).map(|(is_broader, is_used)| majority > 0 && is_broader && !is_used);
+        let is_heading =
+            is_broader.into_iter().zip(is_used).map(|(is_broader, is_used)| majority > 0 && is_broader && !is_used);
         Self { neighbours, is_heading: is_heading.collect(), ..self }
     }
 
@@ -108,8 +111,6 @@ impl Linker {
     fn id(&self, entity: u32) -> &str {
         self.ids.strings.get(entity as usize)
     }
-
-    
 }
 
 /// Refuses a document with too many mentions, whoever found them.

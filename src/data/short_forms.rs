@@ -36,7 +36,8 @@ fn start_of_long_form(before: &str, short: &str) -> Option<usize> {
     }
     let long = &before[start..];
     let is_fit = long.split_whitespace().count() <= (count + 5).min(2 * count) && long.len() > short.len() + 1;
-    (is_fit && !long.contains(". ") && !long.contains("\n\n") && !long.split(' ').any(|word| word == short)).then_some(start)
+    (is_fit && !long.contains(". ") && !long.contains("\n\n") && !long.split(' ').any(|word| word == short))
+        .then_some(start)
 }
 
 #[cfg(test)]

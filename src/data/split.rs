@@ -13,9 +13,10 @@ pub(crate) const BREAK: char = '\x0c';
 /// Words after which a full stop seldom ends a sentence, in lower case.
 const ABBREVIATIONS: &[&str] = &[
     "al", "approx", "ca", "cf", "co", "corp", "dr", "eq", "etc", "fig", "figs", "gen", "gov", "inc", "jr", "ltd", "mr",
-    "mrs", "ms", "mt", "no", "prof", "ref", "rep", "sen", "sp", "spp", "sr", "st", "var", "vol", "vs", "abb", "bros", "bzw",
-    "capt", "ch", "chap", "col", "dept", "ed", "eds", "eqs", "esp", "ft", "incl", "lt", "nos", "nr", "pp", "refs", "resp",
-    "rev", "sect", "sgt", "subsp", "supp", "suppl", "tab", "univ", "vgl", "viz", "jan", "feb", "aug", "sept", "oct", "nov", "dec",
+    "mrs", "ms", "mt", "no", "prof", "ref", "rep", "sen", "sp", "spp", "sr", "st", "var", "vol", "vs", "abb", "bros",
+    "bzw", "capt", "ch", "chap", "col", "dept", "ed", "eds", "eqs", "esp", "ft", "incl", "lt", "nos", "nr", "pp",
+    "refs", "resp", "rev", "sect", "sgt", "subsp", "supp", "suppl", "tab", "univ", "vgl", "viz", "jan", "feb", "aug",
+    "sept", "oct", "nov", "dec",
 ];
 
 /// German words after which a number with a stop is an ordinal, as in "am 3. Mai".
@@ -111,7 +112,6 @@ impl Ends<'_> {
         [has_ended, after.first().is_some_and(|span| span.start == next)]
     }
 
-
     /// The next byte that may start a mark: some of ASCII, and the first bytes of other scripts' stops.
     fn candidate(&self) -> Option<usize> {
         let may_end =
@@ -160,10 +160,14 @@ fn is_closer(c: char) -> bool {
 
 /// The text `after` a stop, without the citation marks that it starts with: `[4]`, `¹²`, or `13,14` after a word.
 fn without_citations<'a>(before: &str, mut after: &'a str) -> &'a str {
-    while let Some((_, rest)) = after.strip_prefix('[').and_then(|rest| beginning(rest, ASIDE).split_once(']').map(|(cited, _)| rest.split_at(cited.len() + 1))) {
+    while let Some((_, rest)) = after
+        .strip_prefix('[')
+        .and_then(|rest| beginning(rest, ASIDE).split_once(']').map(|(cited, _)| rest.split_at(cited.len() + 1)))
+    {
         after = rest;
     }
-    let follows_word = before.ends_with(')') || before.chars().rev().take_while(|sign| sign.is_alphabetic()).nth(2).is_some();
+    let follows_word =
+        before.ends_with(')') || before.chars().rev().take_while(|sign| sign.is_alphabetic()).nth(2).is_some();
     let is_digit = |sign: char| is_superscript(sign) || follows_word && sign.is_ascii_digit();
     match after.starts_with(is_digit) {
         true => after.trim_start_matches(|sign| is_digit(sign) || matches!(sign, ',' | '-' | '–' | '⁻' | '˒')),
@@ -196,7 +200,8 @@ fn ends_here(before: &str, mark: char, after: &str, mentions: impl Fn() -> [bool
         && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
         && ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(word));
     let article = || before[..before.len() - word.len()].split_whitespace().next_back().unwrap_or_default();
-    let is_ordinal = word.len() <= 2 && word.parse::<u8>().is_ok() && ARTICLES.iter().any(|it| it.eq_ignore_ascii_case(article()));
+    let is_ordinal =
+        word.len() <= 2 && word.parse::<u8>().is_ok() && ARTICLES.iter().any(|it| it.eq_ignore_ascii_case(article()));
     if mark == '.' && (is_initials || is_short || is_ordinal) || is_in_aside(before, after) {
         // The "A" of "kinase A" is no initial.
         let is_name = is_initials && word.len() == 1 && next.starts_with(char::is_uppercase) && mentions()[0];

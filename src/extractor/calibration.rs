@@ -12,9 +12,9 @@ pub(crate) enum Form {
     /// By the mean logits of all members.
     Mean,
     /// By the reader alone.
-Text,
-/// For a pair that shares no sentence, in a model that was checked on such pairs.
-Across,
+    Text,
+    /// For a pair that shares no sentence, in a model that was checked on such pairs.
+    Across,
 }
 
 /// Platt's scaling of two opinions: a plane in log-odds. No slope is negative, so neither opinion can count against itself.
@@ -49,9 +49,9 @@ pub(crate) struct Calibration {
     #[serde(default)]
     pub relations: Vec<[Line; 3]>,
     /// Each relation's line for [`Form::Across`], if there were enough such facts to fit one.
-#[serde(default, skip_serializing_if = "Vec::is_empty")]
-pub across: Vec<Line>,
-/// The log-odds, from the text alone, above which a sentence counts as stating a fact.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub across: Vec<Line>,
+    /// The log-odds, from the text alone, above which a sentence counts as stating a fact.
     #[serde(default)]
     pub stated_at: f64,
 }
@@ -67,7 +67,8 @@ pub(crate) fn sigmoid(log_odds: f64) -> f64 {
 
 impl Calibration {
     /// For a model with a reader that was not calibrated.
-    pub const PLAIN: Self = Self { overall: Line::plain(true), relations: Vec::new(), across: Vec::new(), stated_at: 0.0 };
+    pub const PLAIN: Self =
+        Self { overall: Line::plain(true), relations: Vec::new(), across: Vec::new(), stated_at: 0.0 };
 
     pub fn is_sound(&self) -> bool {
         let is_sound =

@@ -39,7 +39,8 @@ impl FineTuned {
         let memory = || self.memory.lock().unwrap_or_else(PoisonError::into_inner);
         let recall = |passage: &Option<Passage>| memory().get(passage.as_ref()?).cloned();
         let (mut readings, mut seen) = (Vec::from_iter(passages.iter().map(recall)), HashSet::new());
-        let unread = passages.iter().zip(&readings).filter_map(|(passage, known)| passage.as_ref().filter(|_| known.is_none()));
+        let unread =
+            passages.iter().zip(&readings).filter_map(|(passage, known)| passage.as_ref().filter(|_| known.is_none()));
         let unread = Vec::from_iter(unread.filter(|&passage| seen.insert(passage)));
         let read: HashMap<&Passage, Vec<f32>> = unread.iter().copied().zip(self.read(&unread, room)).collect();
         for (passage, readings) in passages.iter().zip(&mut readings).filter(|(_, readings)| readings.is_none()) {
@@ -56,7 +57,11 @@ impl FineTuned {
     }
 
     fn read(&self, passages: &[&Passage], room: Option<usize>) -> Vec<Vec<f32>> {
-        let batches = self.reader.batches(passages.iter().copied(), crate::knob("BT", BATCH_TOKENS[usize::from(room.is_some())]), room);
+        let batches = self.reader.batches(
+            passages.iter().copied(),
+            crate::knob("BT", BATCH_TOKENS[usize::from(room.is_some())]),
+            room,
+        );
         let read = |batch| {
             let (batches, pass) = (std::slice::from_ref(batch), Pass::inference());
             let logits = floats(self.reader.classify(self.reader.encode(batches, &pass), &pass));

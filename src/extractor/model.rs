@@ -159,7 +159,9 @@ impl<A: Architecture> Extractor<A> {
             Some(linker) => Ok(linker),
             None => {
                 let (graph, linker) = (self.graph(), Linker::new(self.graph().linking_names())?);
-                let facts = graph.facts().iter().map(|fact| [graph.entity_id(fact.head), graph.relation_name(fact.relation), graph.entity_id(fact.tail)]);
+                let facts = graph.facts().iter().map(|fact| {
+                    [graph.entity_id(fact.head), graph.relation_name(fact.relation), graph.entity_id(fact.tail)]
+                });
                 Ok(self.linker.get_or_init(|| linker.with_facts(facts)))
             }
         }

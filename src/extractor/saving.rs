@@ -43,7 +43,8 @@ impl<A: Architecture> Extractor<A> {
     pub fn overwrite(&self, folder: impl AsRef<Path>) -> Result<()> {
         let (trained, mut weights) = (self.trained(), self.weights());
         (1..self.members().len()).for_each(|index| weights.share(&format!("member{index}."), "member0."));
-        let tokenizer = trained.transformer.as_ref().map(|tuned| Array::from(tuned.tokenizer.json().as_bytes().to_vec()));
+        let tokenizer =
+            trained.transformer.as_ref().map(|tuned| Array::from(tuned.tokenizer.json().as_bytes().to_vec()));
         let data = Blob::default()
             .with_columns("graph", self.graph())
             .with_columns("vocabulary", &trained.vocabulary)
@@ -69,7 +70,8 @@ impl<A: Architecture> Extractor<A> {
     /// short, Unix ends this process with SIGBUS.
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let folder = folder.as_ref();
-        let (Content::<Description<A>> { data, weights, transformer, description }, format) = Manifest::Model.read(folder)?;
+        let (Content::<Description<A>> { data, weights, transformer, description }, format) =
+            Manifest::Model.read(folder)?;
         let unsound = |cause: &dyn std::fmt::Display| Manifest::Model.damaged(folder, cause);
         if !description.is_sound() {
             return Err(unsound(&"its settings are out of range"));
@@ -94,7 +96,9 @@ impl<A: Architecture> Extractor<A> {
         let tuned = |config: TransformerConfig| {
             let encoder = require_room(config.init(settings.seed, &device).map_err(|cause| unsound(&cause))?, &device)?;
             let reader = TransformerReader::new(encoder, blueprint, settings.seed, &device);
-            let reader = weights.fill(READER, reader, &mut Shared::default()).map_err(|cause| Error::store(&file.path, cause))?;
+            let reader = weights
+                .fill(READER, reader, &mut Shared::default())
+                .map_err(|cause| Error::store(&file.path, cause))?;
             let tokenizer = Subwords::new(&String::from_utf8_lossy(&data.columns::<Array<u8>>("tokenizer")?));
             let tokenizer = tokenizer.and_then(|tokenizer| tokenizer.require_fit(&config).map(|()| tokenizer));
             Ok(Arc::new(FineTuned::new(reader, tokenizer.map_err(|cause| Error::store(&data.path, cause))?)))

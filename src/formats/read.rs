@@ -58,7 +58,7 @@ impl Inputs {
         }
         // Listed first, so that a mistyped path shows before a long read.
         let names = with_columns(&self.names, &self.name_columns, ["names", "name_columns"])?;
-let corpus = self.corpus.iter().map(|path| documents(path)).collect::<Result<Vec<_>>>()?;
+        let corpus = self.corpus.iter().map(|path| documents(path)).collect::<Result<Vec<_>>>()?;
         let mut tally = Tally::new(self, sink)?;
         tally.linking = self.needs_names().then(|| Linking::new(self.known_names.clone()));
         known.for_each(|fact| tally.know(fact));
@@ -73,7 +73,7 @@ let corpus = self.corpus.iter().map(|path| documents(path)).collect::<Result<Vec
         }
         tally.name_iri_relations()?;
         let linker = tally.linker()?;
-for (file, name) in corpus.into_iter().flatten() {
+        for (file, name) in corpus.into_iter().flatten() {
             let source = Source::open(&file, self)?;
             source.read(&file, &mut tally, |bytes, format, tally| {
                 read_text(&file, &name, bytes, format, linker.as_ref(), tally)
@@ -122,9 +122,15 @@ for (file, name) in corpus.into_iter().flatten() {
 
 /// The files of the corpus under `path`, each with its name within that folder. A folder's pictures are passed over.
 fn documents(path: &Path) -> Result<Vec<(PathBuf, String)>> {
-    let is_picture = |file: &Path| file != path && matches!(&*files::extension(file), "png" | "jpg" | "jpeg" | "gif" | "svg" | "webp");
+    let is_picture = |file: &Path| {
+        file != path && matches!(&*files::extension(file), "png" | "jpg" | "jpeg" | "gif" | "svg" | "webp")
+    };
     let named = |file: PathBuf| {
-        let within = file.strip_prefix(path).ok().filter(|_| file != path).unwrap_or(Path::new(file.file_name().unwrap_or_default()));
+        let within = file
+            .strip_prefix(path)
+            .ok()
+            .filter(|_| file != path)
+            .unwrap_or(Path::new(file.file_name().unwrap_or_default()));
         let name = Vec::from_iter(within.iter().map(|part| part.to_string_lossy())).join("/");
         (file, name)
     };
@@ -151,7 +157,9 @@ fn with_columns<'a>(
 }
 
 /// `name` is what the sources of plain text begin with.
-fn read_text(path: &Path, name: &str,
+fn read_text(
+    path: &Path,
+    name: &str,
     bytes: Box<dyn Read + Send>,
     format: Format,
     linker: Option<&Linker>,
@@ -166,7 +174,7 @@ fn read_text(path: &Path, name: &str,
         Format::Jsonl => jsonl::read(Lines::new(path, bytes), tally),
         Format::Text => plain::read_lines(Lines::new(path, bytes), name, linker?, tally),
         Format::Prose => plain::read_prose(Lines::new(path, bytes), name, linker?, tally),
-Format::Markdown => markdown::read(Lines::new(path, bytes), name, linker?, tally),
+        Format::Markdown => markdown::read(Lines::new(path, bytes), name, linker?, tally),
         Format::PubTator => pubtator::read(Lines::new(path, bytes), tally),
         Format::BioC => bioc::read(path, bytes, tally),
         Format::Lin | Format::OpenNre | Format::Release | Format::Ukg => {

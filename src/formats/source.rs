@@ -4,7 +4,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::labelled::{lin, release, ukg};
-use super::{account::Tally, corpus::{plain, pubtator}};
+use super::{
+    account::Tally,
+    corpus::{plain, pubtator},
+};
 use super::{
     scan::files,
     settings::{Format, Inputs},
@@ -60,22 +63,15 @@ impl Source {
         let named = Format::of_extension(path);
         let seen = if is_bioc { Some(Format::BioC) } else { Format::of_lines(lines) };
         let seen = seen.filter(|_| named != Some(Format::Markdown));
-        let named = named.map(|named| if named == Format::Text && plain::is_wrapped(&text) { Format::Prose } else { named });
+        let named =
+            named.map(|named| if named == Format::Text && plain::is_wrapped(&text) { Format::Prose } else { named });
         // A file with nothing in it fits any format, and this one asks for nothing else.
         let blank = (text.trim().is_empty() && start.len() < SAMPLE_BYTES as usize).then_some(Format::Jsonl);
-        let format = inputs
-            .format
-            .or(seen)
-            .or(blank)
-            .or(inputs.usual_format)
-            .or(named)
-            .ok_or_else(|| {
-                let cause = format!(
-                    "neither the name nor the first lines show the format; pass `format` ({})",
-                    Format::listed()
-                );
-                Error::input(path, 1, cause)
-            })?;
+        let format = inputs.format.or(seen).or(blank).or(inputs.usual_format).or(named).ok_or_else(|| {
+            let cause =
+                format!("neither the name nor the first lines show the format; pass `format` ({})", Format::listed());
+            Error::input(path, 1, cause)
+        })?;
         let doubt = seen.filter(|&seen| seen != format).map(|seen| format!("the file looks like `format` {seen}"));
         Ok(Self { bytes: Box::new(bytes), format, doubt })
     }

@@ -24,7 +24,8 @@ impl Graph {
     pub(crate) fn documents_of(&self, entity: EntityId) -> &[u32] {
         let index = self.corpus.by_entity.get_or_init(|| {
             let all = 0..self.corpus.documents().keys.len();
-            let entries = all.flat_map(|document| self.mentioned(document).map(move |it| (it.index(), document as u32)));
+            let entries =
+                all.flat_map(|document| self.mentioned(document).map(move |it| (it.index(), document as u32)));
             Ragged::grouped(self.entity_count(), entries)
         });
         &index[entity.index()]
@@ -53,9 +54,11 @@ impl Graph {
             all.sort_unstable();
             let mut ranked = Vec::from_iter(all.chunk_by(|a, b| a == b).map(|same| (Reverse(same.len()), same[0])));
             ranked.sort_unstable();
-            let pairs = ranked.iter().enumerate().take(CENTRAL).flat_map(|(at, &(_, a))| {
-                ranked[at + 1..].iter().map(move |&(_, b)| [a.min(b), a.max(b)])
-            });
+            let pairs = ranked
+                .iter()
+                .enumerate()
+                .take(CENTRAL)
+                .flat_map(|(at, &(_, a))| ranked[at + 1..].iter().map(move |&(_, b)| [a.min(b), a.max(b)]));
             Vec::from_iter(pairs.filter(|&[a, b]| self.link(a, b).sentences.is_empty()))
         };
         let several = (0..documents.len()).into_par_iter().filter(|&document| documents[document].len() > 1);

@@ -53,8 +53,8 @@ pub(crate) struct Corpus {
     /// Ordered by sentence.
     pub edges: Array<TextEdge>,
     pub(super) documents: OnceLock<Documents>,
-/// The documents of each entity.
-pub(super) by_entity: OnceLock<Ragged<u32>>,
+    /// The documents of each entity.
+    pub(super) by_entity: OnceLock<Ragged<u32>>,
 }
 columns!(Corpus { texts, tokens, mentions, source_of, sources, edges, documents, by_entity });
 

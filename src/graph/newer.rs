@@ -44,7 +44,7 @@ impl Graph {
     /// Reads files with this graph's names and spellings. If its facts stay, the corpus's ids are checked against them.
     fn read_alike(&self, mut inputs: Inputs, targets: &[String], facts_stay: bool) -> Result<(GraphBuilder, Reading)> {
         let links = inputs.needs_names();
-if links {
+        if links {
             let names = self.lexicon.names.all().filter(|name| self.relation(&name.id).is_none());
             inputs.known_names = names.chain(self.ids_as_names()).collect();
         }
@@ -56,7 +56,9 @@ if links {
         // Unless text is to be linked, only the entities matter, so a fact that brings no new one is passed over.
         let mut is_seen = vec![!facts_stay; self.entity_count()];
         let facts = self.facts.iter().filter(|fact| {
-            [fact.head, fact.tail].map(|end| std::mem::replace(&mut is_seen[end.index()], true)) != [true; 2] || links && facts_stay });
+            [fact.head, fact.tail].map(|end| std::mem::replace(&mut is_seen[end.index()], true)) != [true; 2]
+                || links && facts_stay
+        });
         let reading = inputs.read_beside(&mut facts.map(|&fact| self.fact(fact)), &mut sink)?;
         Ok((sink.builder, reading))
     }

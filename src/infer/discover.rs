@@ -15,8 +15,8 @@ const PATH_ONLY: usize = 5000;
 
 impl<A: Architecture> Extractor<A> {
     /// The likeliest facts that the knowledge graph lacks, among pairs that share a sentence, best first. A default
-/// model also looks at pairs that share only a document, if the graph that it was trained on had facts of that sort.
-///
+    /// model also looks at pairs that share only a document, if the graph that it was trained on had facts of that sort.
+    ///
     /// None has entity types that its relation never takes, and none reverses a fact of a one-way
     /// relation. Facts judged before training are left out, as are the query's, and so are those that the graph implies
     /// by its [`schema`](Self::schema). Of a fact and its mirror, only the likelier is given.
@@ -30,7 +30,7 @@ impl<A: Architecture> Extractor<A> {
         let (shortlist, named) = (Shortlist::new(self, query, None, stored)?, self.named(query)?);
         if named.is_empty() {
             let across = if self.looks_across() { graph.pairs_across() } else { Vec::new() };
-return shortlist.search(sharing_a_sentence(graph).chain(across));
+            return shortlist.search(sharing_a_sentence(graph).chain(across));
         }
         let pairs = named.into_iter().flat_map(|a| partners(graph, a).into_iter().map(move |b| [a.min(b), a.max(b)]));
         shortlist.search(pairs.collect::<BTreeSet<_>>().into_iter())

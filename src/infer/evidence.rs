@@ -43,9 +43,9 @@ pub struct Finding {
     /// Whether the knowledge graph already has the fact.
     pub known: bool,
     /// The ids of those of its two entities that have no fact in the knowledge graph.
-#[serde(skip_serializing_if = "Vec::is_empty")]
-pub new_entities: Vec<String>,
-/// How far the text alone states the fact, from 0 to 1. It is `None` for a model that has no reader of sentences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_entities: Vec<String>,
+    /// How far the text alone states the fact, from 0 to 1. It is `None` for a model that has no reader of sentences.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stated: Option<f32>,
     /// The sentences and paths that the model read, the weightiest first.

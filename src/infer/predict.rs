@@ -104,16 +104,21 @@ impl<A: Architecture> Extractor<A> {
 
     /// The same from what `retriever` gathers, where the pairs' own sentences are those of a new `text`.
     pub(super) fn predict_in<'a>(
-        &'a self, retriever: &Retriever, pairs: &'a [Pair], text: Option<&Graph>,
+        &'a self,
+        retriever: &Retriever,
+        pairs: &'a [Pair],
+        text: Option<&Graph>,
         stored: Stored,
     ) -> Result<Predictions<'a>> {
         let (relations, scores) = (self.relations(), Vec::with_capacity(pairs.len() * self.relations().len()));
         let mut all =
             Predictions { pairs, relations, scores, stated: Vec::new(), support: Vec::with_capacity(pairs.len()) };
         for pairs in pairs.chunks(self.block()) {
-            let bags = rayon::scope(|_| retriever.bags(pairs, text, stored))?; let opinions = self.opinions(&bags, |index| &pairs[index])?;
+            let bags = rayon::scope(|_| retriever.bags(pairs, text, stored))?;
+            let opinions = self.opinions(&bags, |index| &pairs[index])?;
             all.scores.extend(self.scores(pairs, &bags, &opinions, stored));
-            all.stated.par_extend((0..pairs.len()).into_par_iter().flat_map_iter(|at| self.stated(&bags, &opinions, at)));
+            all.stated
+                .par_extend((0..pairs.len()).into_par_iter().flat_map_iter(|at| self.stated(&bags, &opinions, at)));
             all.support.extend(self.support(&bags));
         }
         Ok(all)
@@ -121,7 +126,8 @@ impl<A: Architecture> Extractor<A> {
 
     /// For a block of pairs, scores that [`predict_in`](Self::predict_in) cannot exceed. They take no transformer.
     pub(super) fn ceilings(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Vec<f64>> {
-        let bags = rayon::scope(|_| self.retriever().sparing().bags(pairs, text, stored))?; let (opinions, priors) = (self.of_members(&bags, |index| &pairs[index]), self.priors());
+        let bags = rayon::scope(|_| self.retriever().sparing().bags(pairs, text, stored))?;
+        let (opinions, priors) = (self.of_members(&bags, |index| &pairs[index]), self.priors());
         Ok(self.scores(pairs, &bags, &finite(opinions.with_most_lift(&bags, &priors))?, stored))
     }
 
@@ -131,7 +137,8 @@ impl<A: Architecture> Extractor<A> {
         let of_pair = |(index, pair): (usize, &Pair)| {
             let (form, first) = (self.form(pair, bags.get(index), stored), index * relations);
             let text = move |column: usize| opinions.text.get(first + column).copied();
-            (0..relations).map(move |column| self.score(form, column, opinions.probabilities[first + column], text(column)))
+            (0..relations)
+                .map(move |column| self.score(form, column, opinions.probabilities[first + column], text(column)))
         };
         pairs.par_iter().enumerate().with_min_len(256).flat_map_iter(of_pair).collect()
     }
@@ -176,7 +183,7 @@ impl<A: Architecture> Extractor<A> {
         match self.judge(pair) {
             _ if self.reads() && stored == Stored::Nothing => Form::Text,
             _ if bag.is_apart() && self.looks_across() => Form::Across,
-Some(_) => Form::HeldOut,
+            Some(_) => Form::HeldOut,
             None => Form::Mean,
         }
     }

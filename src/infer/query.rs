@@ -23,9 +23,9 @@ pub struct Query {
     /// The most pieces of evidence for a fact, besides its best sentence. Default: 10.
     pub evidence: usize,
     /// Whether the evidence of a fact that has a sentence includes paths, even those that the model does not encode.
-/// Weighing them takes most of the time for a long list. Default: yes.
-pub paths: bool,
-/// Whether to return the facts that the knowledge graph implies, too. Default: no.
+    /// Weighing them takes most of the time for a long list. Default: yes.
+    pub paths: bool,
+    /// Whether to return the facts that the knowledge graph implies, too. Default: no.
     pub implied: bool,
     /// Only facts whose pair has a sentence from this many of the latest additions to the corpus. Those sentences
     /// are marked. Default: 0, which asks for any fact.
@@ -42,7 +42,7 @@ impl Default for Query {
             judged: Vec::new(),
             shard: Shard::default(),
             evidence: 10,
-paths: true,
+            paths: true,
             implied: false,
             new: 0,
         }
@@ -51,15 +51,15 @@ paths: true,
 
 impl Query {
     builders! {
-        with_top: top: usize,
-        with_min_score: min_score: f64,
-        with_relations: relations: Vec<String>,
-        with_entities: entities: Vec<String>,
-        with_judged: judged: Vec<Fact>,
-        with_shard: shard: Shard,
-        with_evidence: evidence: usize,
-with_paths: paths: bool,
-        with_implied: implied: bool,
-        with_new: new: usize,
-    }
+            with_top: top: usize,
+            with_min_score: min_score: f64,
+            with_relations: relations: Vec<String>,
+            with_entities: entities: Vec<String>,
+            with_judged: judged: Vec<Fact>,
+            with_shard: shard: Shard,
+            with_evidence: evidence: usize,
+    with_paths: paths: bool,
+            with_implied: implied: bool,
+            with_new: new: usize,
+        }
 }

@@ -113,7 +113,13 @@ impl Opinions {
     }
 
     /// The opinions once a `transformer` has read the sentences too, if there is one and they were read at all.
-    pub fn with_transformer(mut self, transformer: Option<&FineTuned>, bags: &Bags, priors: &[f32], room: Option<usize>) -> Self {
+    pub fn with_transformer(
+        mut self,
+        transformer: Option<&FineTuned>,
+        bags: &Bags,
+        priors: &[f32],
+        room: Option<usize>,
+    ) -> Self {
         let Some(transformer) = transformer.filter(|_| !self.readings.is_empty()) else { return self };
         let trust = crate::knob("TRUST", TRUST);
         for (readings, second) in self.readings.chunks_mut(priors.len()).zip(transformer.readings(bags, room)) {

@@ -77,7 +77,8 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
     /// Each pair once, with a score that none of its candidates in either order can exceed.
     fn hopes(&self, ends: &[[EntityId; 2]]) -> Result<Vec<(f64, [EntityId; 2])>> {
         let pairs = Vec::from_iter(ends.iter().map(|&ends| self.pair(ends)));
-        let (ceilings, relations) = (self.extractor.ceilings(&pairs, self.text, self.stored)?, self.extractor.relations());
+        let (ceilings, relations) =
+            (self.extractor.ceilings(&pairs, self.text, self.stored)?, self.extractor.relations());
         let hope = |(&ends, row): (&[EntityId; 2], &[f64])| {
             (self.wanted.open(ends).map(|column| row[column]).fold(-1.0, f64::max), ends)
         };
@@ -93,7 +94,8 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
     /// A pair's two orders are next to each other in `ends`.
     fn consider(&mut self, ends: &[[EntityId; 2]]) -> Result<()> {
         let pairs = &Vec::from_iter(ends.iter().map(|&ends| self.pair(ends)));
-        let predictions = self.extractor.predict_in(&self.extractor.retriever().sparing(), pairs, self.text, self.stored)?;
+        let predictions =
+            self.extractor.predict_in(&self.extractor.retriever().sparing(), pairs, self.text, self.stored)?;
         for candidate in self.wanted.among(ends, &predictions, self.floor()) {
             if candidate.is_left_out { &mut self.left_out } else { &mut self.best }.push(candidate);
         }

@@ -74,7 +74,7 @@ impl<A: Architecture> Extractor<A> {
                 tail_name: bag.readable(&pair.tail).into(),
                 known: graph.has_fact(&pair.head, relation, &pair.tail),
                 new_entities: new_entities.clone(),
-stated: stated.as_ref().map(|stated| stated[column]),
+                stated: stated.as_ref().map(|stated| stated[column]),
                 evidence: pieces(bag, items.iter().zip(weights).collect(), column, limit),
                 ..Finding::default()
             }

@@ -138,7 +138,7 @@ impl Architecture for BestConfig {
             complexity: false,
             only_shows_paths: self.filters.is_none(),
             across: self.counts.across,
-reads: self.reader.is_some(),
+            reads: self.reader.is_some(),
             uncurated: self.uncurated,
             width: self
                 .width

@@ -93,8 +93,9 @@ impl Lessons {
         let (count, relations) = (exchanges.len(), logits.dims()[1]);
         let twins = logits.narrow(0, read, 2 * count).reshape([count, 2 * relations]);
         let fall = twins.clone().narrow(1, 0, relations) - twins.narrow(1, relations, relations);
-        let sign =
-            |&[less, more]: &[u32; 2]| (0..relations as u32).map(move |at| f32::from(at == less) - f32::from(at == more));
+        let sign = |&[less, more]: &[u32; 2]| {
+            (0..relations as u32).map(move |at| f32::from(at == less) - f32::from(at == more))
+        };
         let signs = ops::matrix(exchanges.iter().flat_map(sign).collect(), [count, relations], &device);
         loss + relu(signs.clone().abs() * MARGIN - fall * signs).sum() * MARGIN_WEIGHT
     }

@@ -146,7 +146,13 @@ impl Norm {
 
 impl Layer {
     /// The next states of the tokens that are `asking`, which are some or all of the `tokens`.
-    fn forward(&self, asking: Tensor<2>, tokens: Tensor<2>, attention: &SelfAttention, precision: Precision) -> Tensor<2> {
+    fn forward(
+        &self,
+        asking: Tensor<2>,
+        tokens: Tensor<2>,
+        attention: &SelfAttention,
+        precision: Precision,
+    ) -> Tensor<2> {
         let dense = |layer: &Dense, input| layer.forward_at(precision, input);
         let mixed = ops::self_attention(dense(&self.query, asking.clone()), dense(&self.key_value, tokens), attention);
         let states = self.attention_norm.of_sum(asking, dense(&self.merge, mixed));
@@ -197,7 +203,8 @@ impl Transformer {
             first += span.len;
             [0, span.ends[0], span.ends[1]].map(|place| (first - span.len + place) as u32)
         });
-        let attention = SelfAttention::new(sequences.spans.iter().map(|span| [Self::READ, span.len]), self.config.heads);
+        let attention =
+            SelfAttention::new(sequences.spans.iter().map(|span| [Self::READ, span.len]), self.config.heads);
         let states = last.forward(ops::pick_rows(states.clone(), read), states, &attention, self.precision);
         if sequences.is_empty() {
             return Tensor::zeros([0, self.width()], &states.device());

@@ -46,8 +46,10 @@ pub(super) fn scores(all: &Phrases) -> Vec<f32> {
             all.features(*run, &mut features);
             // A frequent name would otherwise outweigh the rare ones, which most of those to be found are.
             let weight = (all.phrases[run.phrase].count as f32).sqrt().recip();
-            let errors = classifier.logits(&features).map(|logit| 1.0 / (1.0 + (-logit).exp()) - f32::from(run.is_mention));
-            let errors: [f32; FOLDS] = std::array::from_fn(|fold| errors[fold] * weight * f32::from(fold != fold_of(run)));
+            let errors =
+                classifier.logits(&features).map(|logit| 1.0 / (1.0 + (-logit).exp()) - f32::from(run.is_mention));
+            let errors: [f32; FOLDS] =
+                std::array::from_fn(|fold| errors[fold] * weight * f32::from(fold != fold_of(run)));
             // AdaGrad.
             for at in features.iter().map(|&feature| feature as usize % WEIGHTS) {
                 for ((weight, square), error) in classifier.0[at].iter_mut().zip(&mut squares[at]).zip(errors) {
@@ -63,6 +65,9 @@ pub(super) fn scores(all: &Phrases) -> Vec<f32> {
     };
     let logits: Vec<f32> = all.runs.par_iter().with_min_len(1024).map_init(Vec::new, logit).collect();
     let mut means = vec![0.0; all.phrases.len()];
-    all.runs.iter().zip(logits).for_each(|(run, logit)| means[run.phrase] += logit / all.phrases[run.phrase].count as f32);
+    all.runs
+        .iter()
+        .zip(logits)
+        .for_each(|(run, logit)| means[run.phrase] += logit / all.phrases[run.phrase].count as f32);
     means
 }

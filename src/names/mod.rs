@@ -16,5 +16,4 @@ mod classifier;
 mod phrases;
 mod proposal;
 
-
 pub use proposal::{Proposal, propose};

@@ -127,8 +127,10 @@ impl<'a> Phrases<'a> {
         }
         let common = COMMON * self.words.iter().map(|word| word.count as f32).sum::<f32>();
         for (word, key) in self.words.iter_mut().zip(keys.strings.iter()) {
-            let is_common = word.lower as f32 > common.max(8.0) && (2..=5).contains(&key.len()) && word.lower > 2 * word.capital;
-            word.is_filler = !key.starts_with(char::is_alphanumeric) || is_common && key.starts_with(char::is_alphabetic);
+            let is_common =
+                word.lower as f32 > common.max(8.0) && (2..=5).contains(&key.len()) && word.lower > 2 * word.capital;
+            word.is_filler =
+                !key.starts_with(char::is_alphanumeric) || is_common && key.starts_with(char::is_alphabetic);
         }
     }
 
@@ -140,7 +142,8 @@ impl<'a> Phrases<'a> {
     fn add_runs(&mut self, sentence: usize, numbers: &mut HashMap<u64, usize>) {
         let (spelling, tokens, mentions) =
             (&self.spellings[sentence], &self.tokens[sentence], &self.sentences[sentence].mentions);
-        let (pieces, mut spans) = (&spelling.pieces, Vec::from_iter(mentions.iter().map(|mention| mention.span.clone())));
+        let (pieces, mut spans) =
+            (&spelling.pieces, Vec::from_iter(mentions.iter().map(|mention| mention.span.clone())));
         spans.sort_unstable_by_key(|span| (span.start, span.end));
         for first in (0..pieces.len()).filter(|&first| !self.words[tokens[first + 2].word as usize].is_filler) {
             let (mut words, mut depth, mut has_letter, mut after_sign) = (1, 0, false, false);

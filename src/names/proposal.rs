@@ -40,27 +40,33 @@ pub fn propose(sentences: &[Sentence]) -> Vec<Proposal> {
         return Vec::new();
     }
     let scores = scores(&all);
-    let mut known = Vec::from_iter(all.phrases.iter().zip(&scores).filter(|(it, _)| it.is_known).map(|(_, &score)| score));
+    let mut known =
+        Vec::from_iter(all.phrases.iter().zip(&scores).filter(|(it, _)| it.is_known).map(|(_, &score)| score));
     known.sort_unstable_by(f32::total_cmp);
     let cut = known[((1.0 - crate::knob("RECALL", RECALL)) * known.len() as f32) as usize];
     let mut proposals = Vec::from_iter(chosen(&all, &scores, cut).into_iter().map(|(phrase, runs)| {
         let mut spellings = BTreeMap::<&str, usize>::new();
         for Run { sentence, pieces: [first, last], .. } in runs.iter().copied() {
             // A capital that opens a sentence says nothing of the name.
-            *spellings.entry(&sentences[sentence].text[all.spellings[sentence].span(first, last)]).or_default() += 1 + first.min(1);
+            *spellings.entry(&sentences[sentence].text[all.spellings[sentence].span(first, last)]).or_default() +=
+                1 + first.min(1);
         }
         let name = spellings.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default().0;
         let name = Vec::from_iter(name.split_whitespace()).join(" ");
-        Proposal { id: name.clone(), name,
+        Proposal {
+            id: name.clone(),
+            name,
             count: runs.len(),
             score: known.partition_point(|&other| other < scores[phrase]) as f32 / known.len() as f32,
             sentence: sentences[runs[0].sentence].text.clone(),
         }
     }));
-    
+
     let gain = |proposal: &Proposal| proposal.score * (proposal.count as f32).ln_1p();
     proposals.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
-    if crate::knob("JOIN", true) { join_forms(&mut proposals, sentences); }
+    if crate::knob("JOIN", true) {
+        join_forms(&mut proposals, sentences);
+    }
     proposals
 }
 
@@ -99,7 +105,9 @@ fn join_forms(proposals: &mut [Proposal], sentences: &[Sentence]) {
     }
     let long_forms = long_forms.iter().filter(|(_, all)| all.iter().all(|long| *long == all[0]));
     let mut joins = Vec::from_iter(long_forms.filter_map(|(&short, long)| Some([short, *places.get(&long[0])?])));
-    let singular = |name: &str| Some(*places.get(&key(name.strip_suffix('s').filter(|_| !name.starts_with(char::is_uppercase))?))?);
+    let singular = |name: &str| {
+        Some(*places.get(&key(name.strip_suffix('s').filter(|_| !name.starts_with(char::is_uppercase))?))?)
+    };
     joins.extend(proposals.iter().enumerate().filter_map(|(at, proposal)| Some([singular(&proposal.name)?, at])));
     for [first, second] in joins.into_iter().map(|[a, b]| [a.min(b), a.max(b)]) {
         proposals[second].id = proposals[first].id.clone();

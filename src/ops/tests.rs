@@ -212,7 +212,8 @@ fn mixed_precision_is_exact_on_whole_numbers_and_near_on_others() {
 #[test]
 fn kernels_read_transposed_sliced_and_broadcast_inputs() {
     assert_matches_definition([[5, 7], [9, 6], [1, 1]], |[input, weight, bias]| {
-        linear([input.transpose(), weight.narrow(0, 2, 5), bias.expand([1, 6])], Activation::Tanh, Precision::Single).transpose()
+        linear([input.transpose(), weight.narrow(0, 2, 5), bias.expand([1, 6])], Activation::Tanh, Precision::Single)
+            .transpose()
     });
 }
 

@@ -223,6 +223,10 @@ impl Recipe {
         let patience = usual.patience.filter(|_| self.preset.is_none());
         let rates = Rates { dense, tables: rates.tables * (dense / rates.dense), ..rates };
         let usual = usual.with_optimizer(optimizer).with_rates(Some(rates)).with_batch(batch);
-        usual.with_patience(patience).with_members(members).with_fine_tuning(self.fine_tuning.clone()).with_seed(self.seed)
+        usual
+            .with_patience(patience)
+            .with_members(members)
+            .with_fine_tuning(self.fine_tuning.clone())
+            .with_seed(self.seed)
     }
 }

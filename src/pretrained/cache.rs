@@ -78,5 +78,7 @@ impl Cached {
 }
 
 pub(super) fn unavailable(name: &str, cause: &dyn std::fmt::Display) -> Error {
-    Error::Config(format!("the encoder {name:?} is not a folder, is not in the cache, and cannot be downloaded: {cause}"))
+    Error::Config(format!(
+        "the encoder {name:?} is not a folder, is not in the cache, and cannot be downloaded: {cause}"
+    ))
 }

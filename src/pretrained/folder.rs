@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use burn::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::config::read_config;
 use super::cache::{self, CONFIG, Cached, Download, TOKENIZERS, WEIGHTS};
+use super::config::read_config;
 #[cfg(all(feature = "hub", any(target_arch = "x86_64", target_arch = "aarch64")))]
 use super::download::download;
 use super::tensors::read_tensors;

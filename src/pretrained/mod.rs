@@ -21,7 +21,7 @@ mod renaming;
 mod subwords;
 mod tensors;
 
-pub use folder::Pretrained;
 pub use cache::Download;
+pub use folder::Pretrained;
 pub(crate) use subwords::Passage;
 pub use subwords::{Subword, Subwords};

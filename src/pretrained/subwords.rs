@@ -65,7 +65,8 @@ fn json_of_vocabulary(path: &Path) -> Result<String> {
     };
     special("[UNK]")?;
     // A vocabulary with capitalised words is cased, whether or not a file says so.
-    let is_cased = || text.lines().any(|word| word.len() > 1 && word.starts_with(|sign: char| sign.is_ascii_uppercase()));
+    let is_cased =
+        || text.lines().any(|word| word.len() > 1 && word.starts_with(|sign: char| sign.is_ascii_uppercase()));
     let all = json!({
         "normalizer": {
             "type": "BertNormalizer",
@@ -100,8 +101,10 @@ impl Subwords {
         let unusable = |cause: tokenizers::Error| format!("is not a usable tokenizer ({cause})");
         let mut tokenizer = Tokenizer::from_bytes(json).map_err(unusable)?;
         tokenizer.with_padding(None).with_truncation(None).map_err(unusable)?;
-        let ids = |text: &str, framed| Ok::<_, String>(tokenizer.encode(text, framed).map_err(unusable)?.get_ids().to_vec());
-        let frame = ids("", true)?.try_into().map_err(|_| "does not put one token before a sequence and one after it")?;
+        let ids =
+            |text: &str, framed| Ok::<_, String>(tokenizer.encode(text, framed).map_err(unusable)?.get_ids().to_vec());
+        let frame =
+            ids("", true)?.try_into().map_err(|_| "does not put one token before a sequence and one after it")?;
         let mark = |mark: &str| ids(&format!(" {mark}"), false)?.pop().ok_or(format!("has no token for {mark}"));
         let marks = [mark(MARKS[0])?, mark(MARKS[1])?];
         let rows = tokenizer.get_vocab(true).into_values().chain(frame).max().map_or(0, |last| last as usize + 1);
@@ -144,7 +147,8 @@ impl Subwords {
                 match phrase {
                     Phrase::Word(text) => tokens.extend(word(text)),
                     Phrase::End { side, name, kind } => {
-                        let name = name.map(|name| self.spell(name)).filter(|name| name.len() <= crate::knob("NAME", NAME));
+                        let name =
+                            name.map(|name| self.spell(name)).filter(|name| name.len() <= crate::knob("NAME", NAME));
                         ends[side] = tokens.len();
                         tokens.push(self.marks[side]);
                         tokens.extend(name.unwrap_or_else(|| word(kind).collect()));
@@ -155,7 +159,11 @@ impl Subwords {
             tokens.push(self.frame[1]);
             (tokens, ends)
         };
-        (0..=crate::knob("REACH", REACH)).rev().map(within).find(|(tokens, _)| tokens.len() <= LONGEST).expect("two mentions alone fit")
+        (0..=crate::knob("REACH", REACH))
+            .rev()
+            .map(within)
+            .find(|(tokens, _)| tokens.len() <= LONGEST)
+            .expect("two mentions alone fit")
     }
 }
 

@@ -10,7 +10,11 @@ const LONGEST_NAME: usize = 320;
 pub(crate) enum Phrase<'a> {
     Word(&'a str),
     /// The head (`side` 0) or the tail, with its own words unless they are very long, and the word for its type.
-    End { side: usize, name: Option<&'a str>, kind: &'a str },
+    End {
+        side: usize,
+        name: Option<&'a str>,
+        kind: &'a str,
+    },
 }
 
 /// The last word of a type, as "person" is of `/people/person`.

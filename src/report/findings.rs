@@ -79,7 +79,18 @@ fn write_tsv(findings: &[Finding], out: &mut dyn Write) -> Result<()> {
         let stance = best.and_then(|piece| Some(piece.stance?.to_string())).unwrap_or_default();
         let remark = if only_paths(finding) { ONLY_PATHS } else { "" };
         let fact = [head, relation, tail, &score, head_name, relation_name, tail_name, &known].map(String::as_str);
-        let rest = [sentence, &sources, &stated, &stance, remark, &of_paths, &new, &conflicts, &implied, &finding.new_entities.join(" | ")];
+        let rest = [
+            sentence,
+            &sources,
+            &stated,
+            &stance,
+            remark,
+            &of_paths,
+            &new,
+            &conflicts,
+            &implied,
+            &finding.new_entities.join(" | "),
+        ];
         write_row(fact.into_iter().chain(rest), out)
     })
 }

@@ -122,12 +122,18 @@ impl Examples {
 /// the validation pairs as scored by it and one member, and each line is moved on to fit validation pairs.
 ///
 /// `across` has the pairs of both sorts that share no sentence, if they are fitted apart.
-pub(super) fn calibrate(held_out: Examples, valid: Examples, by_one: Option<Examples>, across: Option<Examples>, reads: bool) -> (Option<Calibration>, Option<Caveat>) {
+pub(super) fn calibrate(
+    held_out: Examples,
+    valid: Examples,
+    by_one: Option<Examples>,
+    across: Option<Examples>,
+    reads: bool,
+) -> (Option<Calibration>, Option<Caveat>) {
     let (overall, relations) = (Line::plain(reads), valid.0.len());
     let one = held_out.fit(vec![overall; relations], LEAST[1]);
     let one = by_one.iter().fold(one, |one, by_one| by_one.fit(one, LEAST[1]));
     let across = across.map(|across| across.fit(vec![overall; relations], LEAST[0])).unwrap_or_default();
-let rough = valid.fit(one.clone(), LEAST[0]);
+    let rough = valid.fit(one.clone(), LEAST[0]);
     let focus = |relation: usize, example: &mut Example| {
         example.weight *= if sigmoid(rough[relation].at(example.opinions)) < FAINT.0 { FAINT.1 } else { 1.0 };
     };
@@ -231,7 +237,8 @@ mod tests {
 
     #[test]
     fn the_map_rises_even_when_the_examples_fall() {
-        let (calibration, caveat) = calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), None, None, false);
+        let (calibration, caveat) =
+            calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), None, None, false);
         let mapped = [1e-9, 0.1, 0.5, 0.9, 1.0 - 1e-9]
             .map(|score| calibration.as_ref().unwrap().score(Form::Mean, 0, score, 0.0));
         assert!(mapped.is_sorted_by(|a, b| a < b), "{mapped:?}");

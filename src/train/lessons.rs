@@ -45,7 +45,12 @@ impl<'a> Alterer<'a> {
     }
 
     /// For the `outlines` of a pair with these `labels`: one of them coordinated, and every exchange.
-    pub fn of<'s>(&self, outlines: &[Outline<'s>], labels: &[u32], mut seed: Seed) -> (Option<Outline<'s>>, Vec<Exchange<'s>>) {
+    pub fn of<'s>(
+        &self,
+        outlines: &[Outline<'s>],
+        labels: &[u32],
+        mut seed: Seed,
+    ) -> (Option<Outline<'s>>, Vec<Exchange<'s>>) {
         let outlines = if labels.is_empty() { &[] } else { outlines };
         let coordinated = outlines.get(seed.below(outlines.len())).map(|outline| outline.coordinated(seed));
         let exchanged = outlines.iter().enumerate().flat_map(|(at, outline)| {

@@ -197,31 +197,47 @@ impl<A: Architecture> Loader<A> {
         let looks_across = self.looks_across();
         let add = |groups: [&mut Examples; 2], bags: &Bags, opinions: &Opinions, gold: &Gold, weights: [f64; 2]| {
             for (group, examples) in groups.into_iter().enumerate() {
-                examples.add(opinions, gold, weights[group], |at| usize::from(looks_across && bags.get(at).is_apart()) == group);
+                examples.add(opinions, gold, weights[group], |at| {
+                    usize::from(looks_across && bags.get(at).is_apart()) == group
+                });
             }
         };
         let (mut valid, mut held_out, mut across, by_all) = (none(), none(), none(), of_valid(&|_| None));
         add([&mut valid, &mut across], &self.valid, &by_all, &self.gold, [1.0; 2]);
-        if let (Ok(path), Some(tr)) = (std::env::var("DUMP"), &transformer) { // KNOB
- let o = self.opinions(&self.valid, &members, |_| None); // KNOB
- let places = Vec::from_iter((0..self.valid.len()).map(|i| (self.valid.sentence_places(i).len(), self.valid.get(i).denials.len()))); // KNOB
- let v = serde_json::json!({"p": o.probabilities.iter().map(|&p| p as f32).collect::<Vec<_>>(), "h": o.readings, "t": tr.readings(&self.valid, self.retriever.room), "n": places, "right": self.gold.right, "priors": priors}); // KNOB
- std::fs::write(path, v.to_string()).unwrap(); // KNOB
- } // KNOB
- let mut by_one = transformer.as_ref().map(|_| none());
+        if let (Ok(path), Some(tr)) = (std::env::var("DUMP"), &transformer) {
+            // KNOB
+            let o = self.opinions(&self.valid, &members, |_| None); // KNOB
+            let places = Vec::from_iter(
+                (0..self.valid.len()).map(|i| (self.valid.sentence_places(i).len(), self.valid.get(i).denials.len())),
+            ); // KNOB
+            let v = serde_json::json!({"p": o.probabilities.iter().map(|&p| p as f32).collect::<Vec<_>>(), "h": o.readings, "t": tr.readings(&self.valid, self.retriever.room), "n": places, "right": self.gold.right, "priors": priors}); // KNOB
+            std::fs::write(path, v.to_string()).unwrap(); // KNOB
+        } // KNOB
+        let mut by_one = transformer.as_ref().map(|_| none());
         if let Some(by_one) = &mut by_one {
             add([by_one, &mut none()], &self.valid, &of_valid(&|at| Some(at % members.len())), &self.gold, [1.0; 2]);
-            if let Some((with, without)) = self.auc(|| by_all).zip(self.auc(|| self.opinions(&self.valid, &members, |_| None))) {
-                Event::Note(&format!("validation AUC {with:.1} with the transformer, and {without:.1} without")).tell(observer)?;
+            if let Some((with, without)) =
+                self.auc(|| by_all).zip(self.auc(|| self.opinions(&self.valid, &members, |_| None)))
+            {
+                Event::Note(&format!("validation AUC {with:.1} with the transformer, and {without:.1} without"))
+                    .tell(observer)?;
             }
         }
         // The bags are gathered again, since these pairs will be scored with none of their documents' facts hidden.
         for pairs in dataset.train.chunks(BLOCK).filter(|_| members.len() > 1) {
             let judge = |at: usize| self.seen.judge(pair_key(&pairs[at].head, &pairs[at].tail), members.len());
-            let (bags, gold) = (self.retriever.bags(pairs, None, dataset.stored)?, Gold::new(pairs, &dataset.relations));
-            add([&mut held_out, &mut across], &bags, &self.opinions(&bags, &members, judge), &gold, dataset.unrelated_weights);
+            let (bags, gold) =
+                (self.retriever.bags(pairs, None, dataset.stored)?, Gold::new(pairs, &dataset.relations));
+            add(
+                [&mut held_out, &mut across],
+                &bags,
+                &self.opinions(&bags, &members, judge),
+                &gold,
+                dataset.unrelated_weights,
+            );
         }
-        let (calibration, caveat) = calibrate(held_out, valid, by_one, looks_across.then_some(across), self.retriever.needs.reads);
+        let (calibration, caveat) =
+            calibrate(held_out, valid, by_one, looks_across.then_some(across), self.retriever.needs.reads);
         (self.description.calibration, self.description.caveat) = (calibration.filter(|_| calibrates), caveat);
         Ok(self.join(members, transformer))
     }
@@ -241,7 +257,9 @@ impl<A: Architecture> Loader<A> {
     pub(super) fn tutor<'a>(&'a self, settings: &'a FineTuning) -> Result<Tutor<'a>> {
         let relations = &self.description.settings.relations;
         match Tutor::new(settings, &self.train, &self.labels, relations, self.retriever.room) {
-            _ if !self.retriever.needs.reads => Err(Error::Config("only a model that reads can have an `encoder`".into())),
+            _ if !self.retriever.needs.reads => {
+                Err(Error::Config("only a model that reads can have an `encoder`".into()))
+            }
             tutor if tutor.pairs() == 0 => Err(Error::Data("no training pair has a sentence for the `encoder`".into())),
             tutor => Ok(tutor),
         }

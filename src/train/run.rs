@@ -73,7 +73,8 @@ fn train<A: Architecture>(
     let tutor = curriculum.fine_tuning.as_ref().map(|settings| loader.tutor(settings)).transpose()?;
     let pupil = tutor.as_ref().zip(curriculum.fine_tuning.as_ref()).map(|(tutor, settings)| {
         let (own, encoder) = (tutor.curriculum(curriculum), settings.encoder.transformer(&tracked)?);
-        let reader = Ready::new(&own, false).apply(TransformerReader::new(encoder, loader.blueprint(), own.seed, &tracked))?;
+        let reader =
+            Ready::new(&own, false).apply(TransformerReader::new(encoder, loader.blueprint(), own.seed, &tracked))?;
         Event::Note(&tutor.estimate(&reader, &own)).tell(observer)?;
         Ok((tutor, own, reader, settings.encoder.tokenizer()))
     });

@@ -92,10 +92,12 @@ impl<'a> Tutor<'a> {
     pub fn estimate(&self, reader: &TransformerReader, curriculum: &Curriculum) -> String {
         let (stage, seed, pairs) = (&curriculum.stages[0], curriculum.seed, self.pairs());
         let examples = self.examples(0, seed);
-        let batches = Vec::from_iter(examples.chunks(curriculum.batch).take(16).map(|some| self.batch(some, stage, 0, seed)));
+        let batches =
+            Vec::from_iter(examples.chunks(curriculum.batch).take(16).map(|some| self.batch(some, stage, 0, seed)));
         let tokens = |batch: &Reading| batch.passages.iter().map(|(tokens, _)| tokens.len()).sum::<usize>() as f64;
         let time = || {
-            let (started, loss) = (Instant::now(), self.loss(reader, &batches[0], &Pass::training(seed), Rates::uniform(0.0)));
+            let (started, loss) =
+                (Instant::now(), self.loss(reader, &batches[0], &Pass::training(seed), Rates::uniform(0.0)));
             drop(loss.backward());
             floats(loss.without_autodiff() * 1.0);
             started.elapsed().as_secs_f64()
@@ -104,7 +106,10 @@ impl<'a> Tutor<'a> {
         self.room.map(|_| time());
         let step = time() / tokens(&batches[0]) * batches.iter().map(tokens).sum::<f64>() / batches.len() as f64;
         let minutes = (step * (stage.epochs * pairs.div_ceil(curriculum.batch)) as f64 / 60.0).ceil();
-        format!("after the members, the transformer is fine-tuned for {} epochs of {pairs} pairs: about {minutes} min", stage.epochs)
+        format!(
+            "after the members, the transformer is fine-tuned for {} epochs of {pairs} pairs: about {minutes} min",
+            stage.epochs
+        )
     }
 }
 
@@ -142,12 +147,15 @@ impl Course for Tutor<'_> {
             reading.lessons.push(outlines.len(), labels);
             // Each altered sentence costs as much as a real one, so a pair gives one of each kind at most.
             let (coordinated, mut exchanges) = self.alterer.of(&outlines, labels, seed.at(index as u64));
-            if let Some(outline) = coordinated.filter(|_| chance(seed.at(index as u64).at(0)) < crate::knob("CO", COORDINATED / 2.0)) {
+            if let Some(outline) =
+                coordinated.filter(|_| chance(seed.at(index as u64).at(0)) < crate::knob("CO", COORDINATED / 2.0))
+            {
                 reading.add(passage(&outline));
                 reading.lessons.push(1, &[]);
             }
             seed.keep(&mut exchanges, crate::knob("EX", 1));
-            exchanged.extend(exchanges.iter().map(|(at, both, altered)| (*both, [&outlines[*at], altered].map(passage))));
+            exchanged
+                .extend(exchanges.iter().map(|(at, both, altered)| (*both, [&outlines[*at], altered].map(passage))));
         }
         for (relations, twins) in exchanged {
             twins.into_iter().for_each(|twin| reading.add(twin));

@@ -23,7 +23,8 @@ fn hub() -> (String, Arc<Mutex<Vec<String>>>) {
     let (address, log) = (format!("http://{}", listener.local_addr().unwrap()), asked.clone());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().map(Result::unwrap) {
-            let head = Vec::from_iter(BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
+            let head =
+                Vec::from_iter(BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
             let path = head[0].split(' ').nth(1).unwrap();
             log.lock().unwrap().push(path.into());
             let ["", owner, family, "resolve", "main" | COMMIT, file] = path.split('/').collect::<Vec<_>>()[..] else {
@@ -31,7 +32,9 @@ fn hub() -> (String, Arc<Mutex<Vec<String>>>) {
             };
             let (status, body) = fs::read(tiny(family).join(file)).map_or((404, Vec::new()), |body| (200, body));
             let length = body.len() + usize::from(owner == "broken" && file.contains("model"));
-            let head = format!("HTTP/1.1 {status} X\r\nx-repo-commit: {COMMIT}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n");
+            let head = format!(
+                "HTTP/1.1 {status} X\r\nx-repo-commit: {COMMIT}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n"
+            );
             stream.write_all(&[head.as_bytes(), &body].concat()).ok();
         }
     });

@@ -59,7 +59,8 @@ fn proposed_names_lead_to_the_facts_about_entities_that_the_kg_lacks() {
 
     json_lines(&folder, "train --kg kg.tsv --corpus docs --names names.tsv --out model --members 2");
     let found = json_lines(&folder, "discover model --top 50");
-    let is_hidden = |fact: &&Value| (DOCUMENTS / 2..DOCUMENTS).any(|at| fact["head"] == drug(at) && fact["tail"] == protein(at));
+    let is_hidden =
+        |fact: &&Value| (DOCUMENTS / 2..DOCUMENTS).any(|at| fact["head"] == drug(at) && fact["tail"] == protein(at));
     let hidden = Vec::from_iter(found.iter().filter(is_hidden));
     assert!(hidden.len() >= 45, "{}", hidden.len());
     assert!(hidden.iter().all(|fact| fact["new_entities"].as_array().unwrap().len() == 2));
@@ -106,7 +107,8 @@ fn the_pairs_across_sentences_grow_no_faster_than_a_documents_entities() {
     let pairs = |entities: usize| {
         let texts = (0..60).map(|at| Vec::from_iter((0..entities / 60).map(|n| format!("e:{at}.{n}"))).join(" and "));
         let sentences = texts.map(|text| Sentence { source: Some("one".into()), ..sentence(&text) }).collect();
-        let facts = (1..60).flat_map(|at| [format!("e:{at}.0"), format!("e:{at}.1")].map(|tail| Fact::new("e:0.0", "r", tail)));
+        let facts =
+            (1..60).flat_map(|at| [format!("e:{at}.0"), format!("e:{at}.1")].map(|tail| Fact::new("e:0.0", "r", tail)));
         let facts = facts.chain((0..9).map(|at| Fact::new(format!("e:{at}.0"), "r", format!("e:{at}.1"))));
         let (dataset, _) = Dataset::distant(Graph::new(facts, sentences).unwrap(), &[], Some(Vec::new())).unwrap();
         let sentence_of = |id: &str| id.split('.').next().map(String::from);
@@ -118,7 +120,8 @@ fn the_pairs_across_sentences_grow_no_faster_than_a_documents_entities() {
 #[test]
 fn more_examples_of_one_relation_do_not_cut_the_others() {
     for common in [19, 20, 40] {
-        let rows = (0..common + 5).map(|n| (format!("a:{n}"), if n < common { "common" } else { "rare" }, format!("b:{n}")));
+        let rows =
+            (0..common + 5).map(|n| (format!("a:{n}"), if n < common { "common" } else { "rare" }, format!("b:{n}")));
         let sentences = rows.clone().map(|(head, _, tail)| sentence(&format!("{head} with {tail}"))).collect();
         let graph = Graph::new(rows.map(|(head, relation, tail)| Fact::new(head, relation, tail)), sentences).unwrap();
         assert_eq!(Dataset::distant(graph, &[], Some(Vec::new())).unwrap().0.relations, ["common", "rare"]);

@@ -108,7 +108,7 @@ impl FindingArgs {
         let shows_evidence = self.report.is_some() || !matches!(layout, Layout::NTriples(_));
         Query::default()
             .with_top(self.top)
-.with_paths(self.report.is_some() || *layout != Layout::Table { pieces: 1 })
+            .with_paths(self.report.is_some() || *layout != Layout::Table { pieces: 1 })
             .with_relations(self.relations.clone())
             .with_entities(self.entity.clone())
             .with_min_score(self.min_score.unwrap_or(Query::default().min_score))

@@ -54,8 +54,8 @@ enum Command {
     /// Read the inputs as train would, and print what was understood
     Check(check::Check),
     /// Propose the names that the corpus has and the knowledge graph lacks, as a table for --names
-Names(names::Names),
-/// Train a model on a knowledge graph and a corpus
+    Names(names::Names),
+    /// Train a model on a knowledge graph and a corpus
     Train(train::Train),
     /// Add new documents to a model, without training it again
     Add(add::Add),
@@ -90,7 +90,7 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
         Command::Demo(demo) => demo.run(&device, &mut out),
         Command::Check(check) => check.run(&mut out),
         Command::Names(names) => names.run(&mut out),
-Command::Train(train) => train.run(&device, &mut out),
+        Command::Train(train) => train.run(&device, &mut out),
         Command::Discover(discover) => discover.run(&device, &mut out),
         Command::Add(add) => add.run(&mut out),
         Command::Accepted(accepted) => accepted.run(&device, &mut out),

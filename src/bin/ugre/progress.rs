@@ -75,7 +75,8 @@ impl Observer for Progress<'_> {
             Event::Note(text) => note(text),
             Event::Step { member, stage, epoch, done, steps, .. } => {
                 self.has_begun = true;
-                let start = || bar(format!("member {member}, stage {stage}, epoch {epoch}"), steps as u64, "{pos}/{len}");
+                let start =
+                    || bar(format!("member {member}, stage {stage}, epoch {epoch}"), steps as u64, "{pos}/{len}");
                 self.bar.get_or_insert_with(start).set_position(done as u64);
             }
             Event::Epoch(epoch) => {

@@ -179,7 +179,9 @@ impl Train {
         match &result {
             Ok(model) => {
                 if model.reads() && model.transformer().is_none() {
-                    note("for more accuracy at the cost of some minutes, add --encoder sentence-transformers/all-MiniLM-L6-v2");
+                    note(
+                        "for more accuracy at the cost of some minutes, add --encoder sentence-transformers/all-MiniLM-L6-v2",
+                    );
                 }
                 note(format_args!("saved the model in {}", self.out.display()));
             }

@@ -75,7 +75,8 @@ impl Dictionary {
             begins(end);
             gaps = gaps.map(|count| count + usize::from(last > 0));
         }
-        let inflected = inflections(text, key).map(|(stem, ending)| (xxh3_64([stem, ending].concat().as_bytes()), true));
+        let inflected =
+            inflections(text, key).map(|(stem, ending)| (xxh3_64([stem, ending].concat().as_bytes()), true));
         for (hash, is_inflected) in [(xxh3_64(key.as_bytes()), false)].into_iter().chain(inflected) {
             let before = keys.insert(hash, forms.len() as u32).unwrap_or(NONE);
             forms.push(Form { name, before, is_inflected, gaps });
@@ -113,8 +114,10 @@ impl Dictionary {
     fn meaning(&self, last: u32, text: &str, span: Range<usize>, spaces: usize) -> Option<Match<'_>> {
         let get = |at: u32| self.forms.get(at as usize);
         let forms = std::iter::successors(get(last), |form| get(form.before)).take(MOST);
-        let (name, entities) =
-            (|form: &Form| self.names.strings.get(form.name as usize), |form: &Form| &self.entities[form.name as usize]);
+        let (name, entities) = (
+            |form: &Form| self.names.strings.get(form.name as usize),
+            |form: &Form| &self.entities[form.name as usize],
+        );
         let owner = span.start..span.end + possessive(&text[span.end..]);
         for span in [owner, span.clone()] {
             if let Some(exact) = forms.clone().find(|form| name(form) == &text[span.clone()]) {
@@ -136,13 +139,16 @@ impl Form {
     fn fits(&self, name: &str, written: &str, spaces: usize) -> bool {
         let capitals = |text: &str| text.chars().filter(|sign| sign.is_uppercase()).count();
         let signs = name.chars().filter(|sign| sign.is_alphanumeric());
-        let case_counts = signs.clone().nth(3).is_none() || signs.clone().all(char::is_uppercase) || spaces > self.gaps[0];
+        let case_counts =
+            signs.clone().nth(3).is_none() || signs.clone().all(char::is_uppercase) || spaces > self.gaps[0];
         // "Roberts" is no plural of "Robert".
         let last = written.rsplit([' ', '-']).next().unwrap_or_default();
-        let is_proper = last.starts_with(char::is_uppercase) && capitals(last) == 1 && name.contains(char::is_uppercase);
+        let is_proper =
+            last.starts_with(char::is_uppercase) && capitals(last) == 1 && name.contains(char::is_uppercase);
         spaces <= self.gaps[1]
             && (!case_counts || capitals(name) == capitals(written))
-            && !(self.is_inflected && (is_proper || !last.ends_with(char::is_lowercase) && case_counts && !name.ends_with('s')))
+            && !(self.is_inflected
+                && (is_proper || !last.ends_with(char::is_lowercase) && case_counts && !name.ends_with('s')))
     }
 }
 

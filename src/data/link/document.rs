@@ -47,7 +47,9 @@ impl<'a> Document<'a> {
         }
         found.extend(named);
         let mut found = longest(found, text.len());
-        found.retain(|name| !name.entities.contains(&UNKNOWN) && name.entities.len() <= MOST && !is_opener(text, &name.span));
+        found.retain(|name| {
+            !name.entities.contains(&UNKNOWN) && name.entities.len() <= MOST && !is_opener(text, &name.span)
+        });
         check_mention_count(found.len()).map_err(Error::Data)?;
         let (context, mut chosen) = (Context::new(self.linker, &found), HashMap::new());
         let mentions = found.iter().filter_map(|name| {
@@ -66,15 +68,17 @@ impl<'a> Document<'a> {
             let own = ending_at(short.end).filter(|name| name.span == short).map_or(&[][..], |name| &name.entities);
             let (short, of_long) = (&text[short], ending_at(long.end));
             // An entity that is nothing but its spelling cannot be another's namesake.
-            if own.iter().any(|&entity| self.linker.id(entity) == short) || self.short_forms.names.get(short).is_some() {
+            if own.iter().any(|&entity| self.linker.id(entity) == short) || self.short_forms.names.get(short).is_some()
+            {
                 continue;
             }
             let is_whole = of_long.is_some_and(|name| name.span.start <= long.start);
-            let shared = Vec::from_iter(own.iter().copied().filter(|own| of_long.is_some_and(|it| it.entities.contains(own))));
+            let shared =
+                Vec::from_iter(own.iter().copied().filter(|own| of_long.is_some_and(|it| it.entities.contains(own))));
             let is_likely = || short.len() >= TELLING || own.iter().any(|&entity| context.facts(entity) > 0);
             let entities = match of_long {
                 _ if !shared.is_empty() => &shared,
-                Some(name) if is_whole  => &*name.entities,
+                Some(name) if is_whole => &*name.entities,
                 _ if own.is_empty() || is_likely() => continue,
                 _ => &[UNKNOWN],
             };
@@ -108,7 +112,8 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn new(linker: &'a Linker, found: &[Match]) -> Self {
-        let mut sure = Vec::from_iter(found.iter().filter(|name| name.entities.len() == 1).map(|name| name.entities[0]));
+        let mut sure =
+            Vec::from_iter(found.iter().filter(|name| name.entities.len() == 1).map(|name| name.entities[0]));
         sure.sort_unstable();
         sure.dedup();
         Self { linker, sure }
@@ -117,7 +122,8 @@ impl<'a> Context<'a> {
     /// How many of them `entity` has a fact with.
     fn facts(&self, entity: u32) -> usize {
         let neighbours = &self.linker.neighbours[entity as usize];
-        let (few, many) = if neighbours.len() < self.sure.len() { (neighbours, &*self.sure) } else { (&*self.sure, neighbours) };
+        let (few, many) =
+            if neighbours.len() < self.sure.len() { (neighbours, &*self.sure) } else { (&*self.sure, neighbours) };
         few.iter().filter(|other| many.binary_search(other).is_ok()).count()
     }
 

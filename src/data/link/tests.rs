@@ -75,14 +75,16 @@ fn plurals_and_an_indexs_order_match_but_a_surname_is_no_plural() {
 #[test]
 fn a_short_form_stands_for_its_long_form_throughout_its_document() {
     let names = [("gene", "ER"), ("organelle", "endoplasmic reticulum"), ("receptor", "AR"), ("TCD", "TCD")];
-    let text = "The endoplasmic reticulum (ER) in allergic rhinitis (AR) under tricyclic drugs (TCD). Then the ER and AR.";
+    let text =
+        "The endoplasmic reticulum (ER) in allergic rhinitis (AR) under tricyclic drugs (TCD). Then the ER and AR.";
     assert_eq!(links(&names, text), ["endoplasmic reticulum=organelle", "ER=organelle", "TCD=TCD", "ER=organelle"]);
     assert_eq!(links(&names, "Then the ER and AR."), ["ER=gene", "AR=receptor"]);
 }
 
 #[test]
 fn the_document_and_the_facts_choose_between_the_ids_of_a_name() {
-    let names = [("fr", "Paris"), ("tx", "Paris"), ("tx", "Paris, Texas"), ("s", "Seine"), ("l", "Lamar"), ("e", "Louvre")];
+    let names =
+        [("fr", "Paris"), ("tx", "Paris"), ("tx", "Paris, Texas"), ("s", "Seine"), ("l", "Lamar"), ("e", "Louvre")];
     let linker = linker(&names).with_facts([["s", "crosses", "fr"], ["tx", "in", "l"]]);
     let last = |text: &str| linker.link(text, None).unwrap().pop().unwrap().mentions.pop().map(|mention| mention.id);
     let found = ["The Seine. In Paris", "Lamar. In Paris", "Paris, Texas. In Paris", "The Louvre. In Paris"].map(last);

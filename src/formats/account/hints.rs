@@ -164,7 +164,7 @@ pub(crate) fn oddities(reading: &Reading, inputs: &Inputs, kg_knows_a_name: bool
             hints.push(format!("`id_prefixes` names the type {}, which no mention has", quote(kind)));
         }
     }
-    if reading.facts > 0 && reading.names > 0 && !kg_knows_a_name  {
+    if reading.facts > 0 && reading.names > 0 && !kg_knows_a_name {
         hints.push("no name belongs to an id of the KG; a table of names has the id first, then the name".into());
     }
     if let Some(first) = reading.ambiguous_names.first() {

@@ -10,8 +10,8 @@ use crate::data::{Fact, Interner, Linker, Name, Spelling};
 pub(crate) struct Linking {
     pub names: Vec<Name>,
     entities: Interner,
-relations: Interner,
-facts: Vec<[u32; 3]>,
+    relations: Interner,
+    facts: Vec<[u32; 3]>,
 }
 
 impl Linking {
@@ -21,7 +21,7 @@ impl Linking {
 
     pub fn fact(&mut self, fact: &Fact) {
         let [head, tail] = [&fact.head, &fact.tail].map(|id| self.entities.intern(id));
-self.facts.push([head, self.relations.intern(&fact.relation), tail]);
+        self.facts.push([head, self.relations.intern(&fact.relation), tail]);
     }
 
     /// Its id as a name for each entity that has none. If most have names that are not their ids, the ids are codes.
@@ -29,7 +29,10 @@ self.facts.push([head, self.relations.intern(&fact.relation), tail]);
         let (mut is_code, mut buffers) = (HashMap::new(), [Spelling::default(), Spelling::default()]);
         for Name { id, name } in &self.names {
             if let Some(entity) = self.entities.get(id) {
-                buffers.iter_mut().zip([name_of_id(id).as_deref().unwrap_or_default(), name]).for_each(|(it, text)| it.read(text));
+                buffers
+                    .iter_mut()
+                    .zip([name_of_id(id).as_deref().unwrap_or_default(), name])
+                    .for_each(|(it, text)| it.read(text));
                 *is_code.entry(entity).or_insert(true) &= buffers[0].whole() != buffers[1].whole();
             }
         }
@@ -53,7 +56,9 @@ fn name_of_id(id: &str) -> Option<String> {
     let local = match id.split_once(':') {
         _ if id.contains("://") && !id.contains('_') => words_of_iri(id),
         _ if id.contains("://") => id.rsplit(['/', '#']).next()?.into(),
-        Some((prefix, rest)) if prefix.bytes().all(|byte| byte.is_ascii_alphabetic()) && !id.contains(' ') => rest.into(),
+        Some((prefix, rest)) if prefix.bytes().all(|byte| byte.is_ascii_alphabetic()) && !id.contains(' ') => {
+            rest.into()
+        }
         _ => id.into(),
     };
     let plain = local.split_once("_(").map_or(&*local, |(name, _)| name).replace('_', " ");

@@ -65,7 +65,10 @@ impl Unlinked {
 impl fmt::Display for Unlinked {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (percent, examples) = (100.0 * self.share, self.examples.join("; "));
-        write!(f, "Likely unlinked: {percent:.0}% of the mentions, such as {examples}. `ugre names` proposes their names")
+        write!(
+            f,
+            "Likely unlinked: {percent:.0}% of the mentions, such as {examples}. `ugre names` proposes their names"
+        )
     }
 }
 
@@ -148,7 +151,7 @@ impl Reading {
             (sentences, format!("Corpus: {sentences} sentences, {linked_sentences} with two entities or more")),
         ];
         let totals = totals.into_iter().filter(|(count, _)| **count > 0).map(|(_, line)| line);
-totals.chain(self.unlinked.as_ref().map(Unlinked::to_string)).collect()
+        totals.chain(self.unlinked.as_ref().map(Unlinked::to_string)).collect()
     }
 }
 

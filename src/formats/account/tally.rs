@@ -69,7 +69,7 @@ impl<'a> Tally<'a> {
             batch_bytes: 0,
             kg_knows_a_name: false,
             linking: None,
-sample: Default::default(),
+            sample: Default::default(),
         })
     }
 
@@ -90,7 +90,7 @@ sample: Default::default(),
         self.distinct.tails += is_new(&mut self.entities.entry_ref(&*fact.tail).or_default()[1]);
         self.distinct.relations += is_new(self.relations.entry_ref(&*fact.relation).or_default());
         self.file.facts += 1;
-self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
+        self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
         if self.reading.sample_facts.len() < SAMPLES {
             self.reading.sample_facts.push(fact.clone());
         }
@@ -105,7 +105,7 @@ self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
 
     /// Notes a fact that the sink already has, so that the corpus is checked against its entities.
     pub fn know(&mut self, fact: Fact) {
-self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
+        self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
         [&fact.head, &fact.tail].into_iter().for_each(|id| _ = self.entities.entry_ref(&**id).or_default());
         if self.reading.sample_facts.is_empty() {
             self.reading.sample_facts.push(fact);
@@ -114,8 +114,10 @@ self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
 
     pub fn name(&mut self, name: Name) -> Result<()> {
         self.file.names += 1;
-        self.kg_knows_a_name =
-            self.kg_knows_a_name || name.id == name.name || self.entities.contains_key(&name.id) || self.is_relation(&name.id);
+        self.kg_knows_a_name = self.kg_knows_a_name
+            || name.id == name.name
+            || self.entities.contains_key(&name.id)
+            || self.is_relation(&name.id);
         self.linking.iter_mut().for_each(|linking| linking.names.push(name.clone()));
         self.sink.name(name)
     }
@@ -240,7 +242,7 @@ self.linking.iter_mut().for_each(|linking| linking.fact(&fact));
         self.types.sort_by_key(|tally| std::cmp::Reverse(tally.counts.mentions));
         let mut reading = self.reading;
         reading.unlinked = Unlinked::new(&self.sample.0);
-reading.entities = self.entities.len() as u64;
+        reading.entities = self.entities.len() as u64;
         reading.relations = self.relations.len() as u64;
         reading.mention_types = self.types.iter().map(|tally| tally.counts.clone()).collect();
         let respellings = hints::respellings(&self.types, self.entities.keys().map(|id| &**id));

@@ -30,7 +30,9 @@ pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = (usize, String)> {
         while let Some((event, span)) = events.next() {
             start = if prose.is_empty() { span.start } else { start };
             match event {
-                Event::Start(tag) if is_no_prose(&tag) => drop(events.find(|(end, _)| *end == Event::End(tag.to_end()))),
+                Event::Start(tag) if is_no_prose(&tag) => {
+                    drop(events.find(|(end, _)| *end == Event::End(tag.to_end())))
+                }
                 Event::Text(text) => prose.push_str(&text),
                 Event::Html(html) => {
                     let shown = |&sign: &char| {

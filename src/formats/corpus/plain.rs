@@ -92,7 +92,8 @@ pub(crate) fn read_prose(mut lines: Lines, name: &str, linker: &Linker, tally: &
         if line.number > last + 1 {
             all.take(&mut paragraph, std::mem::replace(&mut first, line.number), tally)?;
         } else if paragraph.len() + line.text.len() > LINE_BYTES {
-            let cause = format!("the paragraph is longer than the limit of {} MiB; try `format` text", LINE_BYTES >> 20);
+            let cause =
+                format!("the paragraph is longer than the limit of {} MiB; try `format` text", LINE_BYTES >> 20);
             return Err(Error::input(&path, first, cause));
         }
         end_line(&mut paragraph);

@@ -34,7 +34,8 @@ fn wrapped_lines_are_noticed_and_joined_as_prose() {
 #[test]
 fn lines_that_are_whole_documents_are_not_taken_for_wrapped_ones() {
     let folder = Folder::new();
-    for text in ["york lies near paris\nparis lies near york\nyork grew\n", "york grew .\nparis grew .\nyork fell .\n"] {
+    for text in ["york lies near paris\nparis lies near york\nyork grew\n", "york grew .\nparis grew .\nyork fell .\n"]
+    {
         let (records, _) = read(&folder.corpus("a.txt", text).with_names(folder.file("names.tsv", NAMES)));
         assert_eq!(records.sources, ["a.txt:1", "a.txt:2", "a.txt:3"]);
     }

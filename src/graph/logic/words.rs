@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use crate::data::{Rule, narrower_side};
 use crate::graph::Graph;
 
-
-
 /// Each line has the beginnings of the words for one side of a contrast, and then those for the other.
 #[rustfmt::skip]
 const CONTRASTS: [[&[&str]; 2]; 2] = [

@@ -61,7 +61,8 @@ impl Kernel<4> for AddNorm {
                 let (d_gain, d_bias) = shares.split_at_mut(width);
                 for ((row, d_a), d_b) in (task * rows..).zip(d_a.chunks_mut(width)).zip(d_b.chunks_mut(width)) {
                     // Until the row is done, `d_b` holds the standardised values.
-                    let (scale, gradient) = (self.standardise(simd, a.row(row), b.row(row), d_b), pass.gradient.row(row));
+                    let (scale, gradient) =
+                        (self.standardise(simd, a.row(row), b.row(row), d_b), pass.gradient.row(row));
                     add_scaled(simd, d_bias, 1.0, gradient);
                     for ((d_gain, gradient), value) in d_gain.iter_mut().zip(gradient).zip(&*d_b) {
                         *d_gain += gradient * value;

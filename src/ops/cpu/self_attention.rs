@@ -58,7 +58,12 @@ struct Head {
 impl Head {
     fn new([queries, tokens]: &[Range<usize>; 2], width: usize) -> Self {
         let [keys, values] = [(); 2].map(|()| Block::new(tokens.len(), width));
-        Self { queries: Block::new(queries.len(), width), keys, values, weights: Block::new(queries.len(), tokens.len()) }
+        Self {
+            queries: Block::new(queries.len(), width),
+            keys,
+            values,
+            weights: Block::new(queries.len(), tokens.len()),
+        }
     }
 
     #[inline(always)]

@@ -41,9 +41,10 @@ impl Kernel<2> for SelfAttention {
     fn plan(&self, _: [[usize; 2]; 2], tracked: bool, indices: &mut Indices) -> usize {
         let of_queries = |[queries, tokens]: &[Range<usize>; 2]| vec![[tokens.start, tokens.end]; queries.len()];
         indices.push(self.sequences.iter().flat_map(of_queries).flatten());
-        let of_tokens = self.sequences.iter().filter(|_| tracked).flat_map(|[queries, tokens]| {
-            (0..tokens.len()).flat_map(move |place| [queries.start, queries.end, place])
-        });
+        let of_tokens =
+            self.sequences.iter().filter(|_| tracked).flat_map(|[queries, tokens]| {
+                (0..tokens.len()).flat_map(move |place| [queries.start, queries.end, place])
+            });
         indices.push(of_tokens)
     }
 

@@ -32,7 +32,7 @@ type Row = (
     Option<Text>,
     Option<[Text; 3]>,
     Vec<Other>,
-[bool; 2],
+    [bool; 2],
 );
 /// A relation and its name, its inverse, score, how far the text states it, whether it is known, and whether it conflicts.
 type Other = ([Text; 2], Option<Text>, f32, Option<f32>, bool, bool);
@@ -64,7 +64,7 @@ impl<'a> Packed<'a> {
             implied.map(|by| [&by.head_name, &by.relation_name, &by.tail_name].map(|it| self.texts.place(it)));
         let others = finding.alternatives.iter().map(|other| self.other(other)).collect();
         let new = [&finding.head, &finding.tail].map(|id| finding.new_entities.contains(id));
-let (score, known, stated) = (finding.score as f32, finding.known, finding.stated);
+        let (score, known, stated) = (finding.score as f32, finding.known, finding.stated);
         (ids, names, score, known, sources, evidence, stated, only_paths(finding), best, inverse, implied, others, new)
     }
 

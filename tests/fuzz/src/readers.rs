@@ -83,6 +83,10 @@ pub fn read(reader: &str, bytes: &[u8], folder: &Path) {
             if format == Format::PubTator {
                 assert_printable(inputs.clone().with_kg(path).check());
             }
+            // Plain text is linked by these ids.
+            fs::write(folder.join("kg.tsv"), "New_York\tnear\tIL-6\n").unwrap();
+            let is_plain = matches!(format, Format::Text | Format::Markdown);
+            let inputs = if is_plain { inputs.with_kg(folder.join("kg.tsv")) } else { inputs };
             build(inputs.with_corpus(path).with_format(format));
         }
     }

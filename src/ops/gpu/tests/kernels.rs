@@ -181,7 +181,12 @@ fn linear_matches() {
 #[test]
 fn strided_inputs_are_read_as_their_values() {
     check([[7, 5], [9, 8], [1, 3]], |[input, weight, bias]| {
-        ops::linear([input.transpose(), weight.narrow(0, 2, 7).narrow(1, 4, 3), bias], Activation::Tanh, ops::Precision::Single).transpose()
+        ops::linear(
+            [input.transpose(), weight.narrow(0, 2, 7).narrow(1, 4, 3), bias],
+            Activation::Tanh,
+            ops::Precision::Single,
+        )
+        .transpose()
     });
 }
 
