@@ -137,6 +137,7 @@ impl Architecture for BestConfig {
             facts_per_bag: 0,
             complexity: false,
             only_shows_paths: self.filters.is_none(),
+            spares_paths: false,
             across: self.counts.across,
             reads: self.reader.is_some(),
             uncurated: self.uncurated,
