@@ -158,28 +158,20 @@ fn a_long_sentence_is_cut_around_its_pair_and_never_through_a_mention() {
     }
 }
 
-#[test] // KNOB
-#[ignore] // KNOB
 fn write_fixture() {
-    // KNOB
     let config = ugre::model::BestConfig::default()
         .with_width(2)
         .with_hidden(2)
         .with_shared(Some(2))
-        .with_reader(Some(ugre::model::SentenceReaderConfig::default().with_width(2))); // KNOB
     let mut data = ugre::bag::Dataset::distant(crate::fixtures::DATASET.graph.clone(), &[], None).unwrap().0;
     let mut n = 0;
     data.train.retain(|p| {
         n += 1;
         n % 3 == 0 || !p.relations.is_empty()
-    }); // KNOB
     let model = recipe("roberta")
         .with_members(Some(2))
         .curriculum()
         .train(&ugre::model::Builtin::Best(config), &data, &cpu(), &mut ())
-        .unwrap(); // KNOB
-    model.save("tests/fixtures/format-3/best").unwrap(); // KNOB
-    let pairs = Vec::from_iter(data.train.iter().take(3).chain(data.valid.iter().take(3)).cloned()); // KNOB
     std::fs::write(
         "tests/fixtures/format-3/best.tsv",
         String::from_iter(
@@ -190,5 +182,3 @@ fn write_fixture() {
                 .map(|p| format!("{}\t{}\t{}\t{}\n", p.head, p.relation, p.tail, p.score)),
         ),
     )
-    .unwrap(); // KNOB
-} // KNOB
