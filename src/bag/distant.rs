@@ -20,9 +20,6 @@ impl Dataset {
     /// A pair with no fact of a target relation is NA. If 20 related pairs share a document and no sentence, such pairs
     /// are labelled too.
     ///
-    /// That the graph has no fact about an entity is no sign that there is none. So of the NA pairs with such an entity,
-    /// only as many are kept as make it no likelier to be unrelated than any other.
-    ///
     /// A fact that the graph implies is never a negative example. The mirror of a fact counts as a fact, and a pair
     /// that has nothing but what a hierarchy implies is left out.
     ///
@@ -53,8 +50,9 @@ impl Dataset {
         let within = graph.entities().flat_map(|head| {
             graph.links(head).filter(|(_, link)| !link.sentences.is_empty()).map(move |(tail, _)| [head, tail])
         });
-        let mut pairs = labeller.pairs(within);
-        let across = labeller.pairs(graph.pairs_across().into_iter().flat_map(|[a, b]| [[a, b], [b, a]]));
+        let mut pairs = Vec::from_iter(within.filter_map(|ends| labeller.pair(ends)));
+        let across = graph.pairs_across().into_iter().flat_map(|[a, b]| [[a, b], [b, a]]);
+        let across = Vec::from_iter(across.filter_map(|ends| labeller.pair(ends)));
         if across.iter().filter(|pair| !pair.relations.is_empty()).count() >= FEWEST_ACROSS {
             pairs.extend(across);
         }
@@ -89,15 +87,14 @@ impl Dataset {
         let room = |group: usize| MIN_NA[group].max(NA_RATIO[group] * counts[group][0]);
         self.unrelated_weights = [0, 1].map(|group| (counts[group][1] as f64 / room(group) as f64).max(1.0));
         let mut weights = groups.into_iter().map(|group| self.unrelated_weights[group]);
-        self.train.retain(|pair| {
-            weights.next().is_some_and(|weight| !pair.relations.is_empty() || is_drawn(pair, "thinning", weight))
-        });
+        self.train
+            .retain(|pair| weights.next().is_some_and(|weight| !pair.relations.is_empty() || is_drawn(pair, weight)));
     }
 }
 
-/// Whether a pair, in either order, is among the one in so `many` that are drawn for a `purpose`.
-fn is_drawn(pair: &Pair, purpose: &str, many: f64) -> bool {
-    Seed(pair_key(&pair.head, &pair.tail)).named(purpose).0 as f64 * many <= u64::MAX as f64
+/// Whether a pair, in either order, is among the one in so `many` that are drawn.
+fn is_drawn(pair: &Pair, many: f64) -> bool {
+    Seed(pair_key(&pair.head, &pair.tail)).named("thinning").0 as f64 * many <= u64::MAX as f64
 }
 
 struct Labeller<'a> {
@@ -110,25 +107,7 @@ struct Labeller<'a> {
 }
 
 impl Labeller<'_> {
-    /// The examples among some ordered pairs.
-    fn pairs(&mut self, all: impl Iterator<Item = [EntityId; 2]>) -> Vec<Pair> {
-        let graph = self.graph;
-        let partners = Vec::from_iter(graph.entities().map(|entity| graph.partners(entity).take(2).count()));
-        // Features leave out the facts between a pair's two entities, so one that has no others looks as a new one does.
-        let looks_new = |[head, tail]: [EntityId; 2]| {
-            partners[head.index()].min(partners[tail.index()]) <= usize::from(!graph.link(head, tail).facts.is_empty())
-        };
-        let mut pairs = Vec::from_iter(all.filter_map(|ends| Some((self.pair(ends)?, looks_new(ends)))));
-        let mut counts = [[1.0; 2]; 2];
-        pairs
-            .iter()
-            .for_each(|(pair, is_new)| counts[usize::from(*is_new)][usize::from(pair.relations.is_empty())] += 1.0);
-        let [known, new] = counts.map(|[related, unrelated]| unrelated / related);
-        let excess = new / known / crate::knob("UNK", 1.0);
-        pairs.retain(|(pair, is_new)| !is_new || !pair.relations.is_empty() || is_drawn(pair, "new entities", excess));
-        pairs.into_iter().map(|(pair, _)| pair).collect()
-    }
-
+    /// An ordered pair with its labels, if it is an example.
     fn pair(&mut self, [head, tail]: [EntityId; 2]) -> Option<Pair> {
         let (graph, targets) = (self.graph, &self.targets);
         let facts = graph.link(head, tail).facts.iter().filter(|hop| !hop.is_backwards());

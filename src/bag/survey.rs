@@ -83,9 +83,8 @@ pub(super) fn survey(graph: &Graph, asked: &[String]) -> Result<Supervision> {
     let most = ranked.first().map_or(0, |&(_, count)| count);
     let usual = (graph.facts().len() / FACTS_EACH).min(most / EXAMPLES_EACH).clamp(NEEDED[0], NEEDED[1]);
     let needed = if asked.is_empty() { usual } else { 1 };
-    let matched = |&entity: &EntityId| {
-        graph.partners(entity).next().is_some() && graph.links(entity).any(|(_, link)| !link.sentences.is_empty())
-    };
+    let matched =
+        |&entity: &EntityId| graph.has_facts(entity) && graph.links(entity).any(|(_, link)| !link.sentences.is_empty());
     let mut supervision = Supervision {
         entities_matched: graph.entities().filter(matched).count(),
         facts: graph.facts().len(),

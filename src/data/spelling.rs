@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-use super::BREAK;
+/// Ends a sentence whatever stands around it. Readers put it between a title and its abstract.
+pub(crate) const BREAK: char = '\x0c';
 
 /// The small Greek letters in Unicode's order, which has two sigmas.
 const GREEK: [&str; 25] = [

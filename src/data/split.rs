@@ -4,11 +4,8 @@
 
 use std::ops::Range;
 
-use super::spelling::is_superscript;
+use super::spelling::{BREAK, is_superscript};
 use super::{Mention, Sentence, beginning};
-
-/// Ends a sentence whatever stands around it. Readers put it between a title and its abstract.
-pub(crate) const BREAK: char = '\x0c';
 
 /// Words after which a full stop seldom ends a sentence, in lower case.
 const ABBREVIATIONS: &[&str] = &[

@@ -30,9 +30,9 @@ impl Graph {
         self.neighbours(entity).iter().enumerate().map(move |(index, &to)| (to, self.link_at(entity, index)))
     }
 
-    /// The entities that the knowledge graph has a fact with for this one.
-    pub(crate) fn partners(&self, entity: EntityId) -> impl Iterator<Item = EntityId> {
-        self.links(entity).filter(|(_, link)| !link.facts.is_empty()).map(|(other, _)| other)
+    /// Whether the knowledge graph has a fact between this entity and another.
+    pub(crate) fn has_facts(&self, entity: EntityId) -> bool {
+        self.links(entity).any(|(_, link)| !link.facts.is_empty())
     }
 
     pub(crate) fn hop_count(&self) -> usize {

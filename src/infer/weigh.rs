@@ -56,7 +56,7 @@ impl<A: Architecture> Extractor<A> {
         };
         let copies = Vec::from_iter(probabilities.chunks(priors.len()).zip(hidden.iter().map(text_without)));
 
-        let is_new = |id: &&String| self.graph().entity(id).is_none_or(|it| self.graph().partners(it).next().is_none());
+        let is_new = |id: &&String| self.graph().entity(id).is_none_or(|it| !self.graph().has_facts(it));
         let new_entities = Vec::from_iter([&pair.head, &pair.tail].into_iter().filter(is_new).cloned());
         let finding = |&column: &usize| {
             let scores = copies

@@ -78,7 +78,5 @@ impl Cached {
 }
 
 pub(super) fn unavailable(name: &str, cause: &dyn std::fmt::Display) -> Error {
-    Error::Config(format!(
-        "the encoder {name:?} is not a folder, is not in the cache, and cannot be downloaded: {cause}"
-    ))
+    Error::Data(format!("the encoder {name:?} is not a folder, is not in the cache, and cannot be downloaded: {cause}"))
 }

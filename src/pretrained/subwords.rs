@@ -65,8 +65,7 @@ fn json_of_vocabulary(path: &Path) -> Result<String> {
     };
     special("[UNK]")?;
     // A vocabulary with capitalised words is cased, whether or not a file says so.
-    let is_cased =
-        || text.lines().any(|word| word.len() > 1 && word.starts_with(|sign: char| sign.is_ascii_uppercase()));
+    let is_cased = || text.lines().any(|word| word.starts_with(|sign: char| sign.is_ascii_uppercase()));
     let all = json!({
         "normalizer": {
             "type": "BertNormalizer",

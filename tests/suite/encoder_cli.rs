@@ -57,7 +57,7 @@ fn every_command_works_once_the_encoders_own_folder_is_gone() {
     fs::remove_dir_all(encoder).unwrap();
     let pair = &WORLD.test[0];
     let explain = format!("explain new {} {}", pair.head, pair.tail);
-    for arguments in ["eval new --test test.tsv", "predict new --pairs test.tsv", "discover new --top 3", &explain] {
+    for arguments in ["eval new --pairs test.tsv", "predict new --pairs test.tsv", "discover new --top 3", &explain] {
         assert!(!json_lines(&folder, arguments).is_empty(), "{arguments}");
     }
     let notes = ugre(&folder, TRAIN).assert().success().get_output().stderr.clone();

@@ -25,7 +25,11 @@ fn protein(number: u64) -> String {
     format!("{}-{}", ["KIN", "CDK", "MAP"][(number % 3) as usize], number / 3)
 }
 
-/// In each document, one drug inhibits one protein. The KG has the facts of the first half.
+fn is_known(number: u64) -> bool { Seed(1).at(number).0.is_multiple_of(2) }
+
+fn hidden() -> impl Iterator<Item = u64> { (0..DOCUMENTS).filter(|&number| !is_known(number)) }
+
+/// In each document, one drug inhibits one protein. The KG has half of these facts.
 fn folder() -> TempDir {
     let (folder, mut kg) = (tempdir().unwrap(), String::new());
     fs::create_dir(folder.path().join("docs")).unwrap();
@@ -37,7 +41,7 @@ fn folder() -> TempDir {
              as well as {third} after storage. Several laboratories repeated this work.\n"
         );
         fs::write(folder.path().join(format!("docs/{number}.md")), text).unwrap();
-        kg.extend((2 * number < DOCUMENTS).then(|| format!("{own}\tinhibits\t{target}\n")));
+        kg.extend(is_known(number).then(|| format!("{own}\tinhibits\t{target}\n")));
     }
     fs::write(folder.path().join("kg.tsv"), kg).unwrap();
     folder
@@ -53,14 +57,14 @@ fn proposed_names_lead_to_the_facts_about_entities_that_the_kg_lacks() {
     fs::write(folder.path().join("names.tsv"), &table).unwrap();
     let table = String::from_utf8(table).unwrap();
     let proposed = HashSet::<&str>::from_iter(table.lines().skip(1).map(|row| row.split('\t').nth(1).unwrap()));
-    let missing = Vec::from_iter((DOCUMENTS / 2..DOCUMENTS).flat_map(|number| [drug(number), protein(number)]));
+    let missing = Vec::from_iter(hidden().flat_map(|number| [drug(number), protein(number)]));
     let right = missing.iter().filter(|name| proposed.contains(name.as_str())).count();
     assert!(right >= 200 && right + 10 >= proposed.len(), "{right} of {} are names", proposed.len());
 
     json_lines(&folder, "train --kg kg.tsv --corpus docs --names names.tsv --out model --members 2");
     let found = json_lines(&folder, "discover model --top 50");
     let is_hidden =
-        |fact: &&Value| (DOCUMENTS / 2..DOCUMENTS).any(|at| fact["head"] == drug(at) && fact["tail"] == protein(at));
+        |fact: &&Value| hidden().any(|at| fact["head"] == drug(at) && fact["tail"] == protein(at));
     let hidden = Vec::from_iter(found.iter().filter(is_hidden));
     assert!(hidden.len() >= 45, "{}", hidden.len());
     assert!(hidden.iter().all(|fact| fact["new_entities"].as_array().unwrap().len() == 2));

@@ -118,11 +118,10 @@ impl Dictionary {
             |form: &Form| self.names.strings.get(form.name as usize),
             |form: &Form| &self.entities[form.name as usize],
         );
-        let owner = span.start..span.end + possessive(&text[span.end..]);
-        for span in [owner, span.clone()] {
-            if let Some(exact) = forms.clone().find(|form| name(form) == &text[span.clone()]) {
-                return Some(Match { span, entities: entities(exact).into() });
-            }
+        let is_owner = forms.clone().any(|form| ["'s", "’s"].iter().any(|ending| name(form).ends_with(ending)));
+        let span = span.start..span.end + if is_owner { possessive(&text[span.end..]) } else { 0 };
+        if let Some(exact) = forms.clone().find(|form| name(form) == &text[span.clone()]) {
+            return Some(Match { span, entities: entities(exact).into() });
         }
         let mut fitting = Vec::from_iter(forms.filter(|form| form.fits(name(form), &text[span.clone()], spaces)));
         if fitting.iter().any(|form| !form.is_inflected) {

@@ -65,10 +65,7 @@ impl Unlinked {
 impl fmt::Display for Unlinked {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (percent, examples) = (100.0 * self.share, self.examples.join("; "));
-        write!(
-            f,
-            "Likely unlinked: {percent:.0}% of the mentions, such as {examples}. `ugre names` proposes their names"
-        )
+        write!(f, "Likely unlinked: {percent:.0}% of the mentions, such as {examples}. The names command lists them")
     }
 }
 

@@ -130,7 +130,7 @@ fn no_control_character_of_a_name_reaches_a_table() {
 fn a_tsv_row_has_its_sentence_its_own_sources_apart_from_its_paths_and_no_formula() {
     assert_eq!(
         written(Layout::Tsv, &["=1+1"]).lines().nth(1).unwrap(),
-        "'=1+1\tR:1\tD:7\t0.750000\t'=1+1\ttreats\tgout\tfalse\t'=1+1 hits gout.\tdoc1\t\t\t\tdoc2\t\t\t"
+        "'=1+1\tR:1\tD:7\t0.750000\t'=1+1\ttreats\tgout\tfalse\t'=1+1 hits gout.\tdoc1\t\t\t\tdoc2\t\t\t\t"
     );
 }
 
