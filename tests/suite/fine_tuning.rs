@@ -83,10 +83,11 @@ fn a_pairs_scores_depend_neither_on_other_pairs_nor_on_what_was_read_before() {
 #[test]
 fn a_short_list_is_the_start_of_the_list_for_which_everything_is_read() {
     let discover = |query: Query| {
- let mut found = MODEL.discover(&query.with_evidence(1)).unwrap();
- // These depend on what else is listed.
- found.iter_mut().for_each(|finding| finding.conflicts_with.clear());
- found };
+        let mut found = MODEL.discover(&query.with_evidence(1)).unwrap();
+        // These depend on what else is listed.
+        found.iter_mut().for_each(|finding| finding.conflicts_with.clear());
+        found
+    };
     let all = discover(Query::default().with_top(usize::MAX));
     assert!(all.len() > 500);
     for top in [1, 30, 200] {
@@ -161,28 +162,3 @@ fn a_long_sentence_is_cut_around_its_pair_and_never_through_a_mention() {
         }
     }
 }
-
-fn write_fixture() {
-    let config = ugre::model::BestConfig::default()
-        .with_width(2)
-        .with_hidden(2)
-        .with_shared(Some(2))
-    let mut data = ugre::bag::Dataset::distant(crate::fixtures::DATASET.graph.clone(), &[], None).unwrap().0;
-    let mut n = 0;
-    data.train.retain(|p| {
-        n += 1;
-        n % 3 == 0 || !p.relations.is_empty()
-    let model = recipe("roberta")
-        .with_members(Some(2))
-        .curriculum()
-        .train(&ugre::model::Builtin::Best(config), &data, &cpu(), &mut ())
-    std::fs::write(
-        "tests/fixtures/format-3/best.tsv",
-        String::from_iter(
-            model
-                .predict(&pairs)
-                .unwrap()
-                .iter()
-                .map(|p| format!("{}\t{}\t{}\t{}\n", p.head, p.relation, p.tail, p.score)),
-        ),
-    )

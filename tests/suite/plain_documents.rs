@@ -25,9 +25,13 @@ fn protein(number: u64) -> String {
     format!("{}-{}", ["KIN", "CDK", "MAP"][(number % 3) as usize], number / 3)
 }
 
-fn is_known(number: u64) -> bool { Seed(1).at(number).0.is_multiple_of(2) }
+fn is_known(number: u64) -> bool {
+    Seed(1).at(number).0.is_multiple_of(2)
+}
 
-fn hidden() -> impl Iterator<Item = u64> { (0..DOCUMENTS).filter(|&number| !is_known(number)) }
+fn hidden() -> impl Iterator<Item = u64> {
+    (0..DOCUMENTS).filter(|&number| !is_known(number))
+}
 
 /// In each document, one drug inhibits one protein. The KG has half of these facts.
 fn folder() -> TempDir {
@@ -63,8 +67,7 @@ fn proposed_names_lead_to_the_facts_about_entities_that_the_kg_lacks() {
 
     json_lines(&folder, "train --kg kg.tsv --corpus docs --names names.tsv --out model --members 2");
     let found = json_lines(&folder, "discover model --top 50");
-    let is_hidden =
-        |fact: &&Value| hidden().any(|at| fact["head"] == drug(at) && fact["tail"] == protein(at));
+    let is_hidden = |fact: &&Value| hidden().any(|at| fact["head"] == drug(at) && fact["tail"] == protein(at));
     let hidden = Vec::from_iter(found.iter().filter(is_hidden));
     assert!(hidden.len() >= 45, "{}", hidden.len());
     assert!(hidden.iter().all(|fact| fact["new_entities"].as_array().unwrap().len() == 2));
