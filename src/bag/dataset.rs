@@ -35,6 +35,8 @@ pub struct Dataset {
     /// The number of pairs that each training pair with no relation stands for, where such pairs were thinned:
     /// among those that share a sentence, and among the others.
     pub(crate) unrelated_weights: [f64; 2],
+    /// Whether the pairs that share a document and no sentence are labelled, and not only some of them.
+    pub(crate) looks_across: bool,
 }
 
 impl Dataset {
@@ -59,6 +61,7 @@ impl Dataset {
             judged: Vec::new(),
             rules: Vec::new(),
             unrelated_weights: [1.0; 2],
+            looks_across: false,
         }
     }
 

@@ -13,7 +13,7 @@ use crate::graph::{EntityId, Graph, Logic, RelationId, Signatures, Through};
 const NA_RATIO: [usize; 2] = [8, 3];
 const MIN_NA: [usize; 2] = [50_000, 8_000];
 /// Pairs that share only a document are examples if this many of them are related.
-pub(crate) const FEWEST_ACROSS: usize = 20;
+const FEWEST_ACROSS: usize = 20;
 
 impl Dataset {
     /// Labels the pairs that share a sentence by the knowledge graph, in each order that some target relation can take.
@@ -53,9 +53,8 @@ impl Dataset {
         let mut pairs = Vec::from_iter(within.filter_map(|ends| labeller.pair(ends)));
         let across = graph.pairs_across().into_iter().flat_map(|[a, b]| [[a, b], [b, a]]);
         let across = Vec::from_iter(across.filter_map(|ends| labeller.pair(ends)));
-        if across.iter().filter(|pair| !pair.relations.is_empty()).count() >= FEWEST_ACROSS {
-            pairs.extend(across);
-        }
+        let looks_across = across.iter().filter(|pair| !pair.relations.is_empty()).count() >= FEWEST_ACROSS;
+        pairs.extend(across.into_iter().filter(|_| looks_across));
         supervision.generalised = labeller.generalised;
         let mut dataset = match valid {
             Some(valid) => {
@@ -66,6 +65,7 @@ impl Dataset {
             None => Self::split(graph, pairs),
         };
         dataset.rules = logic.schema.rules().into();
+        dataset.looks_across = looks_across;
         dataset.thin();
         let untaught = supervision.targets.extract_if(.., |(name, _)| !dataset.relations.contains(name));
         supervision.left_out.extend(untaught.map(|(name, _)| (name, "its few examples all fell to validation".into())));

@@ -24,7 +24,6 @@ pub use batch::{Batch, Evidence, Facts, Features};
 pub(crate) use batcher::Batcher;
 pub(crate) use by_document::{document_keys, groups_of_facts};
 pub use dataset::Dataset;
-pub(crate) use distant::FEWEST_ACROSS;
 
 pub use inputs::{Featurizer, PairView, Tokenizer};
 pub use needs::Needs;

@@ -10,17 +10,17 @@ use rayon::prelude::*;
 use super::calibrate::{Examples, calibrate};
 use super::lessons::Contrasts;
 use super::resident::Resident;
-use super::tutor::Tutor;
+
 use super::uncurated::training_bags;
-use super::{Event, FineTuning, Observer};
-use crate::bag::{Bags, Batch, Batcher, Dataset, FEWEST_ACROSS, Retriever, Rows, Vocabulary, fact_key, pair_key};
+use super::{Event, Observer};
+use crate::bag::{Bags, Batch, Batcher, Dataset, Retriever, Rows, Vocabulary, fact_key, pair_key};
 use crate::data::{Array, Pair, PathKind, Ragged, Seed};
 use crate::extractor::{Description, FineTuned, Line, Seen, Settings, Trained, log_odds};
 use crate::graph::Graph;
 use crate::infer::{Gold, Opinions, opinions};
 use crate::metrics::Ranking;
 use crate::model::{Architecture, Blueprint};
-use crate::{Error, Extractor, Result};
+use crate::{Extractor, Result};
 
 /// The pairs whose bags are held at a time in calibration.
 const BLOCK: usize = 1 << 13;
@@ -48,10 +48,10 @@ pub struct Loader<A> {
     seen: Seen,
     /// The whole graph, which the trained model gets.
     graph: Graph,
-    retriever: Retriever,
+    pub(super) retriever: Retriever,
     rows: Rows,
-    train: Bags,
-    labels: Ragged<u32>,
+    pub(super) train: Bags,
+    pub(super) labels: Ragged<u32>,
     folds: Vec<Option<usize>>,
     contrasts: Option<Contrasts>,
     valid: Bags,
@@ -194,7 +194,7 @@ impl<A: Architecture> Loader<A> {
             let opinions = self.opinions(&self.valid, &members, judge);
             opinions.with_transformer(transformer.as_deref(), &self.valid, &priors, self.retriever.room)
         };
-        let looks_across = self.looks_across();
+        let looks_across = dataset.looks_across && self.retriever.needs.across;
         let add = |groups: [&mut Examples; 2], bags: &Bags, opinions: &Opinions, gold: &Gold, weights: [f64; 2]| {
             for (group, examples) in groups.into_iter().enumerate() {
                 examples.add(opinions, gold, weights[group], |at| {
@@ -242,27 +242,8 @@ impl<A: Architecture> Loader<A> {
         Ok(self.join(members, transformer))
     }
 
-    /// Whether enough related pairs share a sentence, and enough do not, for each sort to be calibrated apart.
-    fn looks_across(&self) -> bool {
-        let related = || self.train.iter().zip(self.labels.iter()).filter(|(_, labels)| !labels.is_empty());
-        let count = |is_apart: bool| related().filter(|(bag, _)| bag.is_apart() == is_apart).count();
-        self.retriever.needs.across && count(false).min(count(true)) >= FEWEST_ACROSS / 2
-    }
-
     fn opinions(&self, bags: &Bags, members: &[A::Model], judge: impl Fn(usize) -> Option<usize>) -> Opinions {
         opinions(&Batcher::new(bags, &self.retriever, &self.rows), members, self.blueprint(), judge)
-    }
-
-    /// The course of a transformer on the training pairs.
-    pub(super) fn tutor<'a>(&'a self, settings: &'a FineTuning) -> Result<Tutor<'a>> {
-        let relations = &self.description.settings.relations;
-        match Tutor::new(settings, &self.train, &self.labels, relations, self.retriever.room) {
-            _ if !self.retriever.needs.reads => {
-                Err(Error::Config("only a model that reads can have an `encoder`".into()))
-            }
-            tutor if tutor.pairs() == 0 => Err(Error::Data("no training pair has a sentence for the `encoder`".into())),
-            tutor => Ok(tutor),
-        }
     }
 
     pub(super) fn batcher(&self) -> Batcher<'_> {

@@ -9,6 +9,7 @@ use super::checkpoint::State;
 use super::course::Members;
 use super::epoch::Run;
 use super::resident::Resident;
+use super::tutor::Tutor;
 use super::{Curriculum, Event, Loader, Observer, fingerprint};
 use crate::bag::Dataset;
 use crate::data::Seed;
@@ -70,7 +71,7 @@ fn train<A: Architecture>(
     Event::Note(&loader.summary()).tell(observer)?;
 
     let (plain, tracked) = (device.clone().without_autodiff(), device.clone().autodiff());
-    let tutor = curriculum.fine_tuning.as_ref().map(|settings| loader.tutor(settings)).transpose()?;
+    let tutor = curriculum.fine_tuning.as_ref().map(|settings| Tutor::new(settings, &loader)).transpose()?;
     let pupil = tutor.as_ref().zip(curriculum.fine_tuning.as_ref()).map(|(tutor, settings)| {
         let (own, encoder) = (tutor.curriculum(curriculum), settings.encoder.transformer(&tracked)?);
         let reader =

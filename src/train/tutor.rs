@@ -8,13 +8,14 @@ use rand::seq::SliceRandom;
 use super::course::Course;
 use super::lessons::{Alterer, COORDINATED, chance};
 use super::loader::Example;
-use super::{Curriculum, FineTuning, Rates, Stage};
+use super::{Curriculum, FineTuning, Loader, Rates, Stage};
 use crate::bag::{Bags, Lessons};
 use crate::data::{Ragged, Seed};
 use crate::model::{Pass, TransformerReader};
 use crate::ops::{floats, pick_rows};
 use crate::pretrained::Passage;
 use crate::reading::Outline;
+use crate::{Error, Result};
 
 /// Pairs in a step, and the most sentences of each.
 const BATCH: usize = 32;
@@ -44,13 +45,12 @@ pub(super) struct Reading {
 }
 
 impl<'a> Tutor<'a> {
-    pub fn new(
-        settings: &'a FineTuning,
-        bags: &'a Bags,
-        labels: &'a Ragged<u32>,
-        relations: &[String],
-        room: Option<usize>,
-    ) -> Self {
+    /// The course on the training pairs of `loader`.
+    pub fn new<A>(settings: &'a FineTuning, loader: &'a Loader<A>) -> Result<Self> {
+        let Loader { train: bags, labels, retriever, description, .. } = loader;
+        if !retriever.needs.reads {
+            return Err(Error::Config("only a model that reads can have an `encoder`".into()));
+        }
         let readable = (0..bags.len()).filter(|&index| {
             let bag = bags.get(index);
             bag.sentences.iter().any(|&hop| bag.sentence(hop).is_some())
@@ -59,8 +59,12 @@ impl<'a> Tutor<'a> {
         let wanted = (related.len() as f64 * crate::knob("NEG", UNRELATED)) as usize;
         let fewer = unrelated.len().min(wanted.max(BATCH)).min(settings.pairs / 2);
         let more = related.len().min(settings.pairs - fewer);
-        let (alterer, pools) = (Alterer::new(bags, relations), [(related, more), (unrelated, fewer)]);
-        Self { settings, bags, labels, alterer, pools, room }
+        let (alterer, pools) =
+            (Alterer::new(bags, &description.settings.relations), [(related, more), (unrelated, fewer)]);
+        if more + fewer == 0 {
+            return Err(Error::Data("no training pair has a sentence for the `encoder`".into()));
+        }
+        Ok(Self { settings, bags, labels, alterer, pools, room: retriever.room })
     }
 
     /// The pairs in an epoch.

@@ -77,7 +77,9 @@ fn a_later_copy_of_a_sentence_gives_it_more_mentions() {
 fn prepare(folder: &Path) {
     WORLD.write(folder).unwrap();
     let corpus = fs::read_to_string(folder.join("corpus.jsonl")).unwrap();
-    let lines = Vec::from_iter(corpus.lines());
+    // The first sentences are about facts that the KG lacks.
+    let lines = Vec::from_iter(corpus.lines().rev());
+    fs::write(folder.join("corpus.jsonl"), lines.join("\n")).unwrap();
     for (part, lines) in
         [&lines[..lines.len() - 30], &lines[lines.len() - 30..][..15], &lines[lines.len() - 15..]].iter().enumerate()
     {
@@ -103,7 +105,7 @@ fn added_documents_are_scored_as_in_a_graph_of_all_and_can_be_asked_about() {
 
     let all = whole.discover(&query(0).with_evidence(usize::MAX)).unwrap();
     for (new, count) in [(1, 15), (2, 30)] {
-        let added = Vec::from_iter(WORLD.sentences.iter().rev().take(count).filter_map(|said| said.source.as_deref()));
+        let added = Vec::from_iter(WORLD.sentences.iter().take(count).filter_map(|said| said.source.as_deref()));
         let mut expected = Vec::from_iter(all.iter().map(|found| {
             let own = found.sources_where(|piece| piece.path_kind.is_none());
             (&found.head, &found.relation, &found.tail, Vec::from_iter(own.into_iter().filter(|it| added.contains(it))))

@@ -42,15 +42,17 @@ fn each_family_learns_on_no_more_pairs_than_it_may_after_an_estimate_of_the_time
         let (mut losses, mut estimated) = (Vec::new(), false);
         let mut observer = |event: Event| {
             match event {
-                Event::Note(note) => estimated |= note.contains("3 epochs of 200 pairs: about"),
+                Event::Note(note) => estimated |= note.contains("30 epochs of 200 pairs: about"),
                 Event::Step { .. } => assert!(estimated),
                 Event::Epoch(epoch) if epoch.stage == "transformer" => losses.push((epoch.loss, epoch.bags)),
                 _ => {}
             }
             ControlFlow::Continue(())
         };
-        train(&recipe(family).curriculum(), &mut observer).unwrap();
-        assert!(matches!(losses[..], [(first, 200), _, (last, 200)] if last < 0.95 * first), "{family}: {losses:?}");
+        let mut curriculum = recipe(family).curriculum();
+        curriculum.fine_tuning = curriculum.fine_tuning.map(|tuning| tuning.with_epochs(Some(30)));
+        train(&curriculum, &mut observer).unwrap();
+        assert!(matches!(losses[..], [(first, 200), .., (last, 200)] if last < 0.9 * first), "{family}: {losses:?}");
     }
 }
 

@@ -129,8 +129,14 @@ fn a_conflict_with_the_list_or_the_graph_is_marked() {
         assert!(own.alternatives.iter().any(|other| other.relation == "raises" && other.conflicts));
         own.conflicts_with.clone()
     };
-    assert_eq!(conflicts(&only(&["lowers", "raises"]), "D35", "Z35"), ["raises"]);
-    assert_eq!(conflicts(&only(&["lowers"]), "D35", "Z35"), [""; 0]);
+    let both = only(&["lowers", "raises"]);
+    let is_known = |it: &Finding| it.alternatives.iter().any(|other| other.known);
+    let has_rival = |it: &&Finding| {
+        it.relation == "lowers" && !is_known(it) && rows(&both).contains(&format!("{} raises {}", it.head, it.tail))
+    };
+    let Finding { head, tail, .. } = both.iter().find(has_rival).unwrap();
+    assert_eq!(conflicts(&both, head, tail), ["raises"]);
+    assert_eq!(conflicts(&only(&["lowers"]), head, tail), [""; 0]);
     assert_eq!(conflicts(&only(&["lowers"]), "D5", "X5"), ["raises"]);
 }
 
