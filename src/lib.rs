@@ -59,13 +59,6 @@ pub use error::{Error, Result};
 pub use extractor::{Caveat, Extractor};
 pub use train::Curriculum;
 
-pub(crate) fn knob<T: std::str::FromStr>(name: &str, usual: T) -> T {
-    static ENV: std::sync::OnceLock<Vec<(String, String)>> = std::sync::OnceLock::new();
-    let all =
-        ENV.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v))).collect());
-    all.iter().find(|(k, _)| k == name).and_then(|(_, v)| v.parse().ok()).unwrap_or(usual)
-}
-
 #[cfg(all(doctest, feature = "report"))]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;

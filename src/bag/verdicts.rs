@@ -43,9 +43,8 @@ impl Dataset {
                 pair.relations.retain(|label| label != relation);
                 pair.relations.extend((*verdict == Verdict::Accepted).then(|| relation.clone()));
             }
-            let env = |name: &str| crate::knob(name, WEIGHT);
-            let weight = if pair.relations.is_empty() { env("W_REJ") } else { env("W_ACC") };
-            self.train.extend(std::iter::repeat_n(pair, if own.is_some() { weight } else { 1 }));
+
+            self.train.extend(std::iter::repeat_n(pair, if own.is_some() { WEIGHT } else { 1 }));
         }
         self
     }

@@ -87,7 +87,9 @@ impl Calibration {
 
     /// A fact's score from the graph model's `probability` and the reader's log-odds, which are 0 if there is no reader.
     pub fn score(&self, form: Form, relation: usize, probability: f64, reading: f64) -> f64 {
-        sigmoid(self.log_odds(form, relation, log_odds(probability), reading))
+        let score = sigmoid(self.log_odds(form, relation, log_odds(probability), reading));
+        // A curator can confirm a sentence at a glance, so the surest facts that have none do not head her list.
+        if form == Form::Across { score.min(score.midpoint(0.5)) } else { score }
     }
 
     /// How far a sentence with this reading states the fact. From a half up, it counts as stating it.

@@ -57,11 +57,7 @@ impl FineTuned {
     }
 
     fn read(&self, passages: &[&Passage], room: Option<usize>) -> Vec<Vec<f32>> {
-        let batches = self.reader.batches(
-            passages.iter().copied(),
-            crate::knob("BT", BATCH_TOKENS[usize::from(room.is_some())]),
-            room,
-        );
+        let batches = self.reader.batches(passages.iter().copied(), BATCH_TOKENS[usize::from(room.is_some())], room);
         let read = |batch| {
             let (batches, pass) = (std::slice::from_ref(batch), Pass::inference());
             let logits = floats(self.reader.classify(self.reader.encode(batches, &pass), &pass));

@@ -179,6 +179,11 @@ pub enum Stance {
     Mentions,
 }
 
+impl Stance {
+    /// The least [`stated`](Finding::stated) at which a text counts as stating a fact.
+    pub(crate) const STATED_FROM: f32 = 0.5;
+}
+
 impl Display for Stance {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.pad(match self {

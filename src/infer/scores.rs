@@ -20,7 +20,7 @@ const DOUBT: f64 = 0.001;
 /// A transformer moves the log-odds of a sentence's reading this share of the way to its own, but up by no more than
 /// `LIFT`. That bounds a score before the transformer has read anything.
 const TRUST: f32 = 0.6;
-const LIFT: f32 = 4.0;
+const LIFT: f32 = 3.0;
 
 /// What members make of some bags, before calibration.
 #[derive(Default)]
@@ -121,10 +121,10 @@ impl Opinions {
         room: Option<usize>,
     ) -> Self {
         let Some(transformer) = transformer.filter(|_| !self.readings.is_empty()) else { return self };
-        let trust = crate::knob("TRUST", TRUST);
+
         for (readings, second) in self.readings.chunks_mut(priors.len()).zip(transformer.readings(bags, room)) {
             for (reading, second) in readings.iter_mut().zip(second.unwrap_or_default()) {
-                *reading += (trust * (second - *reading)).clamp(f32::MIN, LIFT);
+                *reading += (TRUST * (second - *reading)).clamp(f32::MIN, LIFT);
             }
         }
         self.with_text(bags, priors)

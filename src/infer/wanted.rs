@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use hashbrown::HashSet;
 
-use super::{Predictions, Query};
+use super::{Predictions, Query, Stance};
 use crate::bag::fact_key;
 use crate::graph::{Edge, EntityId, Graph, Hop, Signatures};
 use crate::model::Architecture;
@@ -145,7 +145,9 @@ impl<'a, A: Architecture> Wanted<'a, A> {
         let (signatures, (index, reverse)) = (self.signatures, places);
         let (support, stated) =
             (predictions.support[index], predictions.stated.get(index * predictions.relations.len() + column));
-        if support.sentences + support.paths <= support.denials || self.of_text && stated.is_some_and(|&it| it < 0.5) {
+        if support.sentences + support.paths <= support.denials
+            || self.of_text && stated.is_some_and(|&it| it < Stance::STATED_FROM)
+        {
             return false;
         }
         if signatures.holds(head, column, tail) {

@@ -115,7 +115,7 @@ impl<A: Architecture> Extractor<A> {
 fn pieces(bag: Bag, mut items: Vec<(&Item, f64)>, column: usize, limit: usize) -> Vec<Piece> {
     let given = |item: &Item| item.hops.iter().all(|&hop| bag.is_own(hop));
     let stance = |item: &Item| match &item.stated {
-        Some(stated) => Some(if stated[column] >= 0.5 { Stance::States } else { Stance::Mentions }),
+        Some(stated) => Some(if stated[column] >= Stance::STATED_FROM { Stance::States } else { Stance::Mentions }),
         None => (item.path_kind.is_none() && bag.denials.contains(&item.hops[0])).then_some(Stance::Denies),
     };
     items.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -19,8 +19,7 @@ impl TransformerReader {
             .with_dropout(0.1)
             .with_biases(blueprint.priors());
         // Narrow layers would gain no speed for the digits that they lose.
-        let precision =
-            if encoder.config().width < crate::knob("MIX", 128) { Precision::Single } else { Precision::Mixed };
+        let precision = if encoder.config().width < 128 { Precision::Single } else { Precision::Mixed };
         Self {
             classifier: classifier.init(seed.named("classifier"), device),
             encoder: encoder.with_precision(precision),

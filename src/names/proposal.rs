@@ -43,7 +43,7 @@ pub fn propose(sentences: &[Sentence]) -> Vec<Proposal> {
     let mut known =
         Vec::from_iter(all.phrases.iter().zip(&scores).filter(|(it, _)| it.is_known).map(|(_, &score)| score));
     known.sort_unstable_by(f32::total_cmp);
-    let cut = known[((1.0 - crate::knob("RECALL", RECALL)) * known.len() as f32) as usize];
+    let cut = known[((1.0 - RECALL) * known.len() as f32) as usize];
     let mut proposals = Vec::from_iter(chosen(&all, &scores, cut).into_iter().map(|(phrase, runs)| {
         let mut spellings = BTreeMap::<&str, usize>::new();
         for Run { sentence, pieces: [first, last], .. } in runs.iter().copied() {
@@ -64,9 +64,7 @@ pub fn propose(sentences: &[Sentence]) -> Vec<Proposal> {
 
     let gain = |proposal: &Proposal| proposal.score * (proposal.count as f32).ln_1p();
     proposals.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
-    if crate::knob("JOIN", true) {
-        join_forms(&mut proposals, sentences);
-    }
+    join_forms(&mut proposals, sentences);
     proposals
 }
 

@@ -146,8 +146,7 @@ impl Subwords {
                 match phrase {
                     Phrase::Word(text) => tokens.extend(word(text)),
                     Phrase::End { side, name, kind } => {
-                        let name =
-                            name.map(|name| self.spell(name)).filter(|name| name.len() <= crate::knob("NAME", NAME));
+                        let name = name.map(|name| self.spell(name)).filter(|name| name.len() <= NAME);
                         ends[side] = tokens.len();
                         tokens.push(self.marks[side]);
                         tokens.extend(name.unwrap_or_else(|| word(kind).collect()));
@@ -158,11 +157,7 @@ impl Subwords {
             tokens.push(self.frame[1]);
             (tokens, ends)
         };
-        (0..=crate::knob("REACH", REACH))
-            .rev()
-            .map(within)
-            .find(|(tokens, _)| tokens.len() <= LONGEST)
-            .expect("two mentions alone fit")
+        (0..=REACH).rev().map(within).find(|(tokens, _)| tokens.len() <= LONGEST).expect("two mentions alone fit")
     }
 }
 

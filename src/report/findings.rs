@@ -14,14 +14,14 @@ pub use triples::BaseIri;
 use serde::Serialize;
 
 use super::cell::write_row;
-use crate::infer::{Finding, Piece};
+use crate::infer::{Finding, Piece, Stance};
 
 /// What is said of a fact that [`only_paths`] support.
 const ONLY_PATHS: &str = "supported only by paths";
 
 /// Whether the model has read the text and found no sentence that states the fact.
 pub(super) fn only_paths(finding: &Finding) -> bool {
-    finding.stated.is_some_and(|stated| stated < 0.5)
+    finding.stated.is_some_and(|stated| stated < Stance::STATED_FROM)
 }
 
 /// A way to write findings.

@@ -236,6 +236,14 @@ mod tests {
     }
 
     #[test]
+    fn pairs_with_no_sentence_get_their_own_hit_rate_but_never_a_top_score() {
+        let (within, across) = (examples(&[(0.5, 0.0, 7)]), examples(&[(0.5, 0.0, 2), (0.99, 0.0, 9)]));
+        let calibration = calibrate(within.clone(), within, None, Some(across), true).0.unwrap();
+        let got = [0.5, 0.99].map(|probability| calibration.score(Form::Across, 0, probability, 0.0));
+        assert!((got[0] - 0.2).abs() < 0.005 && (got[1] - 0.7).abs() < 0.005, "{got:?}");
+    }
+
+    #[test]
     fn the_map_rises_even_when_the_examples_fall() {
         let (calibration, caveat) =
             calibrate(Examples::new(1), examples(&[(0.9, 0.0, 0), (0.1, 0.0, 10)]), None, None, false);

@@ -27,12 +27,7 @@ impl FineTuning {
     /// The settings that suit `encoder`.
     pub fn new(encoder: Pretrained) -> Self {
         let size = encoder.config().width * encoder.config().layers;
-        Self {
-            epochs: None,
-            pairs: 10_000,
-            rate: (crate::knob("LR", 2e-4) * (6 * 384) as f32 / size as f32).min(2e-3),
-            encoder,
-        }
+        Self { epochs: None, pairs: 10_000, rate: (2e-4 * (6 * 384) as f32 / size as f32).min(2e-3), encoder }
     }
 
     builders! { with_epochs: epochs: Option<usize>, with_pairs: pairs: usize, with_rate: rate: f32 }

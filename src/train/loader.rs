@@ -204,15 +204,6 @@ impl<A: Architecture> Loader<A> {
         };
         let (mut valid, mut held_out, mut across, by_all) = (none(), none(), none(), of_valid(&|_| None));
         add([&mut valid, &mut across], &self.valid, &by_all, &self.gold, [1.0; 2]);
-        if let (Ok(path), Some(tr)) = (std::env::var("DUMP"), &transformer) {
-            // KNOB
-            let o = self.opinions(&self.valid, &members, |_| None); // KNOB
-            let places = Vec::from_iter(
-                (0..self.valid.len()).map(|i| (self.valid.sentence_places(i).len(), self.valid.get(i).denials.len())),
-            ); // KNOB
-            let v = serde_json::json!({"p": o.probabilities.iter().map(|&p| p as f32).collect::<Vec<_>>(), "h": o.readings, "t": tr.readings(&self.valid, self.retriever.room), "n": places, "right": self.gold.right, "priors": priors}); // KNOB
-            std::fs::write(path, v.to_string()).unwrap(); // KNOB
-        } // KNOB
         let mut by_one = transformer.as_ref().map(|_| none());
         if let Some(by_one) = &mut by_one {
             add([by_one, &mut none()], &self.valid, &of_valid(&|at| Some(at % members.len())), &self.gold, [1.0; 2]);

@@ -20,8 +20,7 @@ use crate::{Error, Result};
 /// Pairs in a step, and the most sentences of each.
 const BATCH: usize = 32;
 const SENTENCES: usize = 3;
-/// The most unrelated pairs in an epoch for each related one.
-const UNRELATED: f64 = 1.0;
+
 /// The epochs. A small dataset gets up to four times as many, so that this many pairs are seen in all.
 const EPOCHS: usize = 3;
 const FEWEST_PAIRS_SEEN: usize = 6000;
@@ -56,8 +55,8 @@ impl<'a> Tutor<'a> {
             bag.sentences.iter().any(|&hop| bag.sentence(hop).is_some())
         });
         let (unrelated, related): (Vec<_>, Vec<_>) = readable.partition(|&bag| labels[bag].is_empty());
-        let wanted = (related.len() as f64 * crate::knob("NEG", UNRELATED)) as usize;
-        let fewer = unrelated.len().min(wanted.max(BATCH)).min(settings.pairs / 2);
+
+        let fewer = unrelated.len().min(related.len().max(BATCH)).min(settings.pairs / 2);
         let more = related.len().min(settings.pairs - fewer);
         let (alterer, pools) =
             (Alterer::new(bags, &description.settings.relations), [(related, more), (unrelated, fewer)]);
@@ -76,18 +75,17 @@ impl<'a> Tutor<'a> {
     pub fn curriculum(&self, members: &Curriculum) -> Curriculum {
         let usual = (FEWEST_PAIRS_SEEN / self.pairs().max(1)).clamp(EPOCHS, 4 * EPOCHS);
         let (epochs, layers) = (self.settings.epochs.unwrap_or(usual), self.settings.encoder.config().layers);
-        let batch = crate::knob("B", BATCH);
+
         let curriculum = Curriculum::new(vec![Stage::new("transformer", &[], epochs)])
             .with_rates(Some(Rates::uniform(self.settings.rate)))
             .with_group("classifier", 5.0)
-            .with_warmup(epochs * self.pairs() / batch / 16)
+            .with_warmup(epochs * self.pairs() / BATCH / 16)
             .with_anneal(true)
-            .with_clip(Some(1.0).filter(|_| crate::knob("CLIP", false)))
-            .with_batch(batch)
+            .with_batch(BATCH)
             .with_patience(None)
             .with_seed(members.seed.named("transformer"))
             .with_checkpoints(members.checkpoints.clone());
-        let lower = (0..crate::knob("FROZEN", layers / 3)).map(|layer| format!("layers.{layer}"));
+        let lower = (0..layers / 3).map(|layer| format!("layers.{layer}"));
         let frozen = ["words", "places", "input_norm"].map(String::from).into_iter().chain(lower);
         frozen.fold(curriculum, |curriculum, name| curriculum.with_frozen(&name))
     }
@@ -145,19 +143,17 @@ impl Course for Tutor<'_> {
         for &Example { bag: index, .. } in examples {
             let (bag, labels) = (self.bags.get(index), &self.labels[index]);
             let mut sentences = Vec::from_iter(bag.sentences.iter().filter_map(|&hop| bag.sentence(hop)));
-            seed.keep(&mut sentences, crate::knob("K", SENTENCES));
+            seed.keep(&mut sentences, SENTENCES);
             let outlines = Vec::from_iter(sentences.into_iter().map(Outline::new));
             outlines.iter().for_each(|outline| reading.add(passage(outline)));
             reading.lessons.push(outlines.len(), labels);
             // Each altered sentence costs as much as a real one, so a pair gives one of each kind at most.
             let (coordinated, mut exchanges) = self.alterer.of(&outlines, labels, seed.at(index as u64));
-            if let Some(outline) =
-                coordinated.filter(|_| chance(seed.at(index as u64).at(0)) < crate::knob("CO", COORDINATED / 2.0))
-            {
+            if let Some(outline) = coordinated.filter(|_| chance(seed.at(index as u64).at(0)) < COORDINATED / 2.0) {
                 reading.add(passage(&outline));
                 reading.lessons.push(1, &[]);
             }
-            seed.keep(&mut exchanges, crate::knob("EX", 1));
+            seed.keep(&mut exchanges, 1);
             exchanged
                 .extend(exchanges.iter().map(|(at, both, altered)| (*both, [&outlines[*at], altered].map(passage))));
         }
