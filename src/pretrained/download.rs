@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use ureq::http::Response;
+use ureq::http::{Method, Response};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
@@ -58,10 +58,10 @@ impl<'a> Repository<'a> {
     }
 
     /// `None` where the server has no such file.
-    fn get(&self, revision: &str, file: &str) -> Result<Option<Response<Body>>> {
+    fn ask(&self, method: Method, revision: &str, file: &str) -> Result<Option<Response<Body>>> {
         let endpoint = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-        let mut request =
-            self.agent.get(format!("{}/{}/resolve/{revision}/{file}", endpoint.trim_end_matches('/'), self.name));
+        let address = format!("{}/{}/resolve/{revision}/{file}", endpoint.trim_end_matches('/'), self.name);
+        let mut request = if method == Method::HEAD { self.agent.head(address) } else { self.agent.get(address) };
         if let Some(token) = variable("HF_TOKEN") {
             request = request.header("Authorization", format!("Bearer {token}"));
         }
@@ -76,7 +76,8 @@ impl<'a> Repository<'a> {
     /// The commit that the main branch is at.
     fn commit(&self) -> Result<String> {
         let missing = || unavailable(self.name, &"the Hub has no such model, or it is private and needs HF_TOKEN");
-        let response = self.get("main", CONFIG[0])?.ok_or_else(missing)?;
+        // Mirrors name it only in answer to HEAD.
+        let response = self.ask(Method::HEAD, "main", CONFIG[0])?.ok_or_else(missing)?;
         let commit = response.headers().get("x-repo-commit").and_then(|value| value.to_str().ok());
         // It becomes the name of a folder.
         let commit = commit.filter(|commit| commit.len() == 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit()));
@@ -85,7 +86,7 @@ impl<'a> Repository<'a> {
 
     /// Copies a file of `commit` into `folder`, whole or not at all, and returns whether the model has that file.
     fn copy(&self, commit: &str, file: &str, folder: &Path, progress: &mut dyn FnMut(Download)) -> Result<bool> {
-        let Some(response) = self.get(commit, file)? else { return Ok(false) };
+        let Some(response) = self.ask(Method::GET, commit, file)? else { return Ok(false) };
         let mut download = Download { file, done: 0, total: response.body().content_length() };
         let (mut body, mut piece) = (response.into_body().into_reader(), vec![0; 1 << 16]);
         let broken = |cause| std::io::Error::other(format!("the download broke off ({cause}); try again"));

@@ -32,9 +32,13 @@ fn hub() -> (String, Arc<Mutex<Vec<String>>>) {
             };
             let (status, body) = fs::read(tiny(family).join(file)).map_or((404, Vec::new()), |body| (200, body));
             let length = body.len() + usize::from(owner == "broken" && file.contains("model"));
-            let head = format!(
-                "HTTP/1.1 {status} X\r\nx-repo-commit: {COMMIT}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n"
-            );
+            // As mirrors do, it names the commit only in answer to HEAD.
+            let (commit, body) = if head[0].starts_with("HEAD") {
+                (format!("x-repo-commit: {COMMIT}\r\n"), Vec::new())
+            } else {
+                (String::new(), body)
+            };
+            let head = format!("HTTP/1.1 {status} X\r\n{commit}content-length: {length}\r\nconnection: close\r\n\r\n");
             stream.write_all(&[head.as_bytes(), &body].concat()).ok();
         }
     });

@@ -121,6 +121,7 @@ impl<S: Simd, const K: usize> Tables<S, K> {
             let projected = project::<S, K, R>(simd, table, taps);
             for distance in -(longest as isize)..longest as isize {
                 let mut sum = zero;
+                #[allow(clippy::needless_range_loop, reason = "each tap reads another row")]
                 for tap in 0..K {
                     let row = position_row(distance + tap as isize - K as isize / 2, table.rows);
                     sum = simd.add_f32s(sum, projected[1 + row].0[tap]);
