@@ -13,6 +13,9 @@ use crate::Result;
 use dictionary::Dictionary;
 pub(crate) use document::Document;
 
+/// The most bytes in a name, which bounds the work at each word of a text.
+const LONGEST: usize = 1000;
+
 /// Links plain text to entities by a list of their names.
 ///
 /// Names match on word boundaries, the longest first, however they are printed: with or without their hyphens, with
@@ -52,10 +55,11 @@ pub struct AmbiguousName {
 }
 
 impl Linker {
-    /// A linker for these names. Those without a letter or a digit are passed over.
+    /// A linker for these names. Those without a letter or a digit are passed over, as are those of over 1,000 bytes.
     pub fn new(names: impl IntoIterator<Item = Name>) -> Result<Self> {
         let (mut dictionary, mut ids) = (Dictionary::default(), Interner::default());
-        for Name { id, name } in names.into_iter().filter(|name| name.name.contains(char::is_alphanumeric)) {
+        let is_name = |name: &Name| name.name.len() <= LONGEST && name.name.contains(char::is_alphanumeric);
+        for Name { id, name } in names.into_iter().filter(is_name) {
             dictionary.insert(name.trim(), ids.intern(&id));
         }
         Ok(Self { dictionary, ids, neighbours: Ragged::default(), is_heading: Vec::new() }.with_facts([]))

@@ -21,6 +21,8 @@ const ARTICLES: &[&str] = &["am", "das", "dem", "den", "der", "des", "die", "im"
 
 /// The most bytes in a citation mark, and in brackets that no sentence ends within.
 const ASIDE: usize = 60;
+/// The most citation marks in a row.
+const CITATIONS: usize = 12;
 
 /// Words that show that a sentence has begun, even after an abbreviation or an initial.
 const OPENERS: &[&str] = &[
@@ -157,11 +159,9 @@ fn is_closer(c: char) -> bool {
 
 /// The text `after` a stop, without the citation marks that it starts with: `[4]`, `¹²`, or `13,14` after a word.
 fn without_citations<'a>(before: &str, mut after: &'a str) -> &'a str {
-    while let Some((_, rest)) = after
-        .strip_prefix('[')
-        .and_then(|rest| beginning(rest, ASIDE).split_once(']').map(|(cited, _)| rest.split_at(cited.len() + 1)))
-    {
-        after = rest;
+    for _ in 0..CITATIONS {
+        let Some(end) = after.strip_prefix('[').and_then(|rest| beginning(rest, ASIDE).find(']')) else { break };
+        after = &after[end + 2..];
     }
     let follows_word =
         before.ends_with(')') || before.chars().rev().take_while(|sign| sign.is_alphabetic()).nth(2).is_some();

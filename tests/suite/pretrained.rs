@@ -127,8 +127,11 @@ fn a_config_that_cannot_be_followed_is_refused_with_its_cause() {
         ("\"vocab_size\": 1", "\"vocab_size\": ", "for an encoder of"),
         ("\"max_position_embeddings\": 96", "\"max_position_embeddings\": 9", "9 positions"),
     ] {
-        let folder =
-            altered("bert", |name, bytes| (name == "config.json").then(|| replace(bytes, from, to)).unwrap_or(()));
+        let folder = altered("bert", |name, bytes| {
+            if name == "config.json" {
+                replace(bytes, from, to)
+            }
+        });
         assert_refused(load(&folder), words);
     }
 }
