@@ -7,8 +7,9 @@ use hashbrown::HashSet;
 use super::{Dataset, pair_key};
 use crate::data::{Decision, Pair, Schema, Verdict};
 
-/// A judged pair counts as this many distantly labelled ones.
-const WEIGHT: usize = 4;
+/// A judged pair counts as this many distantly labelled ones: one that is related, and one that is not. The second is
+/// the only sure negative that there is.
+const WEIGHTS: [usize; 2] = [4, 16];
 
 impl Dataset {
     /// Learns from `decisions`: an accepted fact is a positive example and a rejected one a negative, whatever the
@@ -44,7 +45,8 @@ impl Dataset {
                 pair.relations.extend((*verdict == Verdict::Accepted).then(|| relation.clone()));
             }
 
-            self.train.extend(std::iter::repeat_n(pair, if own.is_some() { WEIGHT } else { 1 }));
+            let weight = own.map_or(1, |_| WEIGHTS[usize::from(pair.relations.is_empty())]);
+            self.train.extend(std::iter::repeat_n(pair, weight));
         }
         self
     }
