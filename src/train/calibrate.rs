@@ -14,7 +14,7 @@ const PULLS: [[f64; 3]; 2] = [[4.0, 4.0, 1.0], [60.0, 60.0, 6.0]];
 /// The least slopes of the graph's opinion and the reader's: for new pairs, and for the pairs that training labelled.
 /// Among those, the labels alone would hardly heed the reader, since a KG that lists one fact of a document tends to
 /// list its neighbours whatever they say. But the facts to be found are the very ones that such labels miss.
-const LEAST: [[f64; 2]; 2] = [[0.05, 0.15], [0.05, 0.33]];
+const LEAST: [[f64; 2]; 2] = [[0.05, 0.15], [0.05, 0.6]];
 /// For new pairs, candidates that score under the first count only the second as much. They are so many that they would
 /// bend the line away from the scores that people read.
 const FAINT: (f64, f64) = (0.02, 0.1);

@@ -123,14 +123,16 @@ impl Dictionary {
         if let Some(exact) = forms.clone().find(|form| name(form) == &text[span.clone()]) {
             return Some(Match { span, entities: entities(exact).into() });
         }
-        let mut fitting = Vec::from_iter(forms.filter(|form| form.fits(name(form), &text[span.clone()], spaces)));
-        if fitting.iter().any(|form| !form.is_inflected) {
-            fitting.retain(|form| !form.is_inflected);
-        }
-        let mut all = Vec::from_iter(fitting.into_iter().flat_map(entities).copied());
+        let written = &text[span.clone()];
+        let fitting = Vec::from_iter(forms.filter(|form| form.fits(name(form), written, spaces)));
+        // A name that differs only in case is nearer than one with other hyphens, and that is nearer than a plural.
+        let distance = |form: &Form| (form.is_inflected, !name(form).eq_ignore_ascii_case(written));
+        let least = fitting.iter().map(|form| distance(form)).min()?;
+        let mut all =
+            Vec::from_iter(fitting.into_iter().filter(|form| distance(form) == least).flat_map(entities).copied());
         all.sort_unstable();
         all.dedup();
-        (!all.is_empty()).then(|| Match { span, entities: all.into() })
+        Some(Match { span, entities: all.into() })
     }
 }
 

@@ -31,6 +31,7 @@ fn case_counts_only_in_short_names_and_acronyms() {
 #[test]
 fn the_spelling_in_the_text_chooses_between_names_that_differ_in_case() {
     assert_eq!(links(&[("human", "GLI1"), ("mouse", "Gli1")], "Gli1, GLI1, gli1"), ["Gli1=mouse", "GLI1=human"]);
+    assert_eq!(links(&[("fish", "mmp9"), ("human", "MMP-9")], "MMP9, mmp-9"), ["MMP9=fish", "mmp-9=human"]);
 }
 
 #[test]
