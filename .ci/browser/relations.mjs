@@ -6,7 +6,10 @@ import { LONG_RELATION, decision, edited, reported, triple, ugre, written } from
 
 /** All the facts of one drug, so that most of its pairs are listed with both relations. */
 const [ALL, ALL_PAGE] = reported("discover model --entity C1 --top 99");
-const [[ONE], ONE_PAGE] = reported("discover model --relations treats --symmetric treats --top 1");
+/** A page of one fact, whose pair the KG has no other relation for. */
+const [TREATS, TREATS_PAGE] = reported("discover model --relations treats --symmetric treats --entity C1 --top 99");
+const ONE = TREATS.find(({ alternatives }) => alternatives?.some(({ known }) => !known));
+const ONE_PAGE = edited(TREATS_PAGE, (data) => (data.facts = [data.facts[TREATS.indexOf(ONE)]]));
 const OTHER = { ...ONE, relation: LONG_RELATION };
 
 export default {
