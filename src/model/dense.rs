@@ -5,7 +5,7 @@ use burn::prelude::*;
 use rand_distr::{Distribution, StandardNormal};
 
 use crate::data::Seed;
-use crate::ops::{self, Activation, Precision};
+use crate::ops::{self, Activation};
 
 /// A parameter drawn from a normal distribution by `seed`, not by Burn's global generator.
 pub fn normal(shape: [usize; 2], deviation: f32, seed: Seed, device: &Device) -> Param<Tensor<2>> {
@@ -60,10 +60,6 @@ impl Dense {
     /// - input: `[rows, inputs]`
     /// - output: `[rows, outputs]`
     pub fn forward(&self, input: Tensor<2>) -> Tensor<2> {
-        self.forward_at(Precision::Single, input)
-    }
-
-    pub(super) fn forward_at(&self, precision: Precision, input: Tensor<2>) -> Tensor<2> {
-        ops::linear([input, self.weight.val(), self.bias.val()], self.activation, precision)
+        ops::linear(input, self.weight.val(), self.bias.val(), self.activation)
     }
 }

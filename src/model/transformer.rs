@@ -8,7 +8,7 @@ use super::dense::{normal, normal_with};
 use super::{Dense, HopEncoder, Pass, Tables};
 use crate::bag::Evidence;
 use crate::data::{Seed, builders};
-use crate::ops::{self, Activation, Precision, SelfAttention, Sequences};
+use crate::ops::{self, Activation, SelfAttention, Sequences};
 use crate::{Error, Result};
 
 /// The settings of [`Transformer`].
@@ -68,7 +68,6 @@ impl TransformerConfig {
             input_norm: norm(),
             layers: (0..self.layers).map(layer).collect(),
             config: self.clone(),
-            precision: Precision::Single,
         })
     }
 
@@ -115,8 +114,6 @@ pub struct Transformer {
     layers: Vec<Layer>,
     #[module(skip)]
     config: TransformerConfig,
-    #[module(skip)]
-    precision: Precision,
 }
 
 #[derive(Module, Debug)]
@@ -146,17 +143,10 @@ impl Norm {
 
 impl Layer {
     /// The next states of the tokens that are `asking`, which are some or all of the `tokens`.
-    fn forward(
-        &self,
-        asking: Tensor<2>,
-        tokens: Tensor<2>,
-        attention: &SelfAttention,
-        precision: Precision,
-    ) -> Tensor<2> {
-        let dense = |layer: &Dense, input| layer.forward_at(precision, input);
-        let mixed = ops::self_attention(dense(&self.query, asking.clone()), dense(&self.key_value, tokens), attention);
-        let states = self.attention_norm.of_sum(asking, dense(&self.merge, mixed));
-        self.output_norm.of_sum(states.clone(), dense(&self.contract, ops::gelu(dense(&self.expand, states))))
+    fn forward(&self, asking: Tensor<2>, tokens: Tensor<2>, attention: &SelfAttention) -> Tensor<2> {
+        let mixed = ops::self_attention(self.query.forward(asking.clone()), self.key_value.forward(tokens), attention);
+        let states = self.attention_norm.of_sum(asking, self.merge.forward(mixed));
+        self.output_norm.of_sum(states.clone(), self.contract.forward(ops::gelu(self.expand.forward(states))))
     }
 }
 
@@ -167,11 +157,6 @@ impl Transformer {
     /// Its sizes.
     pub fn config(&self) -> &TransformerConfig {
         &self.config
-    }
-
-    /// The same module, with its dense layers at this precision. It starts at [`Precision::Single`].
-    pub fn with_precision(self, precision: Precision) -> Self {
-        Self { precision, ..self }
     }
 
     /// The last layer's state of every token, sequence after sequence.
@@ -205,7 +190,7 @@ impl Transformer {
         });
         let attention =
             SelfAttention::new(sequences.spans.iter().map(|span| [Self::READ, span.len]), self.config.heads);
-        let states = last.forward(ops::pick_rows(states.clone(), read), states, &attention, self.precision);
+        let states = last.forward(ops::pick_rows(states.clone(), read), states, &attention);
         if sequences.is_empty() {
             return Tensor::zeros([0, self.width()], &states.device());
         }
@@ -221,7 +206,7 @@ impl Transformer {
         let places = Vec::from_iter(sequences.spans.iter().flat_map(|span| 0..span.len as u32));
         let states = self.input_norm.of_sum(pass.rows(&self.words, &rows), pass.rows(&self.places, &places));
         let attention = SelfAttention::new(sequences.spans.iter().map(|span| [span.len; 2]), heads);
-        layers.iter().fold(states, |states, layer| layer.forward(states.clone(), states, &attention, self.precision))
+        layers.iter().fold(states, |states, layer| layer.forward(states.clone(), states, &attention))
     }
 }
 

@@ -4,7 +4,7 @@ use burn::prelude::*;
 
 use super::{Blueprint, HopEncoder, Pass, RelationClassifier, RelationClassifierConfig, Transformer};
 use crate::data::Seed;
-use crate::ops::{Precision, Sequences};
+use crate::ops::Sequences;
 
 /// Scores how far a sentence states each relation, from the states of its first token and of the marks on its pair.
 #[derive(Module, Debug)]
@@ -18,12 +18,7 @@ impl TransformerReader {
         let classifier = RelationClassifierConfig::new(encoder.width(), blueprint.relations)
             .with_dropout(0.1)
             .with_biases(blueprint.priors());
-        // Narrow layers would gain no speed for the digits that they lose.
-        let precision = if encoder.config().width < 128 { Precision::Single } else { Precision::Mixed };
-        Self {
-            classifier: classifier.init(seed.named("classifier"), device),
-            encoder: encoder.with_precision(precision),
-        }
+        Self { classifier: classifier.init(seed.named("classifier"), device), encoder }
     }
 
     /// Each sentence's vector: `[sentences, width]`.

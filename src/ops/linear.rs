@@ -12,27 +12,13 @@ use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 /// - weight: `[inputs, outputs]`
 /// - bias: `[1, outputs]`
 /// - output: `[rows, outputs]`
-pub fn linear([input, weight, bias]: [Tensor<2>; 3], activation: Activation, precision: Precision) -> Tensor<2> {
-    apply(Linear { activation, precision }, [input, weight, bias])
-}
-
-/// How exactly matrices are multiplied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Precision {
-    /// In 32-bit floats.
-    #[default]
-    Single,
-    /// With the factors rounded to bfloat16 and the sums in 32-bit floats where that is faster, which is on Linux with
-    /// Intel's AMX. Elsewhere it is the same as `Single`.
-    Mixed,
+pub fn linear(input: Tensor<2>, weight: Tensor<2>, bias: Tensor<2>, activation: Activation) -> Tensor<2> {
+    apply(Linear { activation }, [input, weight, bias])
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Linear {
     pub activation: Activation,
-    #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), allow(dead_code, reason = "only AMX reads it"))]
-    pub precision: Precision,
 }
 
 impl Operation<3> for Linear {

@@ -46,7 +46,6 @@ pub(crate) use distances::distances;
 pub use dropout::dropout;
 pub(crate) use gelu::gelu;
 pub(crate) use gradient::{Gradient, Rule};
-pub use linear::Precision;
 pub(crate) use linear::linear;
 pub(crate) use max_over_hops::max_over_hops;
 pub(crate) use norm::add_norm;

@@ -181,30 +181,8 @@ fn linear_matches_at_sizes_that_fill_no_tile() {
     for [rows, inputs, outputs] in [[1, 1, 1], [7, 5, 3], [12, 16, 64], [203, 101, 67]] {
         for activation in ACTIVATIONS {
             assert_matches_definition([[rows, inputs], [inputs, outputs], [1, outputs]], |[input, weight, bias]| {
-                linear([input, weight, bias], activation, Precision::Single)
+                linear(input, weight, bias, activation)
             });
-        }
-    }
-}
-
-/// Small whole numbers are exact in bfloat16, so nothing but a misplaced value could make a difference.
-#[test]
-fn mixed_precision_is_exact_on_whole_numbers_and_near_on_others() {
-    for device in devices().map(Device::autodiff) {
-        for [rows, inputs, outputs] in [[1, 1, 1], [7, 5, 3], [32, 64, 32], [531, 101, 67]] {
-            let results = |precision, change: fn(Tensor<2>) -> Tensor<2>| {
-                let draw = |shape: [usize; 2]| change(random(shape, Seed(shape[0] as u64), &device)).detach();
-                let leaves = [[rows, inputs], [inputs, outputs], [1, outputs]].map(|it| draw(it).require_grad());
-                let output = linear(leaves.clone(), Activation::Identity, precision);
-                let gradients = (output.clone() * draw([rows, outputs])).sum().backward();
-                let gradients = leaves.map(|leaf| floats(leaf.grad(&gradients).expect("each input has a gradient")));
-                [floats(output), gradients.concat()].concat()
-            };
-            let whole = |values: Tensor<2>| (values * 9.0).round();
-            assert_eq!(results(Precision::Mixed, whole), results(Precision::Single, whole));
-            let [mixed, single] = [Precision::Mixed, Precision::Single].map(|it| results(it, |values| values));
-            let tolerance = 0.005 * (rows.max(inputs) as f32).sqrt();
-            assert!(mixed.iter().zip(single).all(|(mixed, single)| (mixed - single).abs() < tolerance));
         }
     }
 }
@@ -212,8 +190,7 @@ fn mixed_precision_is_exact_on_whole_numbers_and_near_on_others() {
 #[test]
 fn kernels_read_transposed_sliced_and_broadcast_inputs() {
     assert_matches_definition([[5, 7], [9, 6], [1, 1]], |[input, weight, bias]| {
-        linear([input.transpose(), weight.narrow(0, 2, 5), bias.expand([1, 6])], Activation::Tanh, Precision::Single)
-            .transpose()
+        linear(input.transpose(), weight.narrow(0, 2, 5), bias.expand([1, 6]), Activation::Tanh).transpose()
     });
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use pulp::Simd;
 
 use super::product::Factor::{Plain, Transposed};
-use super::product::{Factor, product};
+use super::product::product;
 use super::vector::{add_scaled, dot, for_rows, load, softmax, store, sum};
 use super::{Kernel, Matrix, Pass};
 use crate::data::{Feature, Ragged};
@@ -23,34 +23,15 @@ fn add_rows<S: Simd>(simd: S, sums: &mut [f32], matrix: Matrix) {
     }
 }
 
-impl Linear {
-    /// [`product`] at this layer's precision.
-    #[inline(always)]
-    fn product<S: Simd>(
-        &self,
-        simd: S,
-        [a, b]: [Factor; 2],
-        output: &mut [f32],
-        finish: impl Fn(usize, &mut [f32]) + Sync,
-    ) {
-        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-        if self.precision == crate::ops::Precision::Mixed
-            && let Some(amx) = super::amx::Amx::new(super::arch())
-        {
-            return amx.product(a, b, output, finish);
-        }
-        product(simd, a, b, output, finish);
-    }
-}
-
 impl Kernel<3> for Linear {
     type Saved = ();
 
     #[inline(always)]
     fn forward<S: Simd>(&self, simd: S, [input, weight, bias]: [Matrix; 3], output: &mut [f32], _: bool) {
-        self.product(
+        product(
             simd,
-            [Plain(input), Plain(weight)],
+            Plain(input),
+            Plain(weight),
             output,
             #[inline(always)]
             |_, rows| {
@@ -75,8 +56,8 @@ impl Kernel<3> for Linear {
         let inner = Matrix { values: &inner, ..pass.gradient };
         add_rows(simd, d_bias, inner);
         rayon::join(
-            || self.product(simd, [Plain(inner), Transposed(weight)], d_input, |_, _| ()),
-            || self.product(simd, [Transposed(input), Plain(inner)], d_weight, |_, _| ()),
+            || product(simd, Plain(inner), Transposed(weight), d_input, |_, _| ()),
+            || product(simd, Transposed(input), Plain(inner), d_weight, |_, _| ()),
         );
     }
 }

@@ -2,8 +2,6 @@
 
 #![allow(deprecated, reason = "ndarray is supported for as long as Burn has it")]
 
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-mod amx;
 mod attention;
 mod conv_backward;
 mod conv_forward;

@@ -76,7 +76,7 @@ pub enum Factor<'a> {
 }
 
 impl Factor<'_> {
-    pub fn shape(self) -> [usize; 2] {
+    fn shape(self) -> [usize; 2] {
         match self {
             Self::Plain(matrix) => matrix.shape(),
             Self::Transposed(matrix) => [matrix.width, matrix.rows],

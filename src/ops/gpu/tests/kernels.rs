@@ -173,7 +173,7 @@ fn fixed_point_sums_neither_overflow_nor_lose_small_terms() {
 fn linear_matches() {
     for ([rows, inputs, outputs], activation) in [[1, 1, 1], [70, 130, 65], [900, 17, 3]].into_iter().zip(ACTIVATIONS) {
         check([[rows, inputs], [inputs, outputs], [1, outputs]], |[input, weight, bias]| {
-            ops::linear([input, weight, bias], activation, ops::Precision::Single)
+            ops::linear(input, weight, bias, activation)
         });
     }
 }
@@ -181,12 +181,7 @@ fn linear_matches() {
 #[test]
 fn strided_inputs_are_read_as_their_values() {
     check([[7, 5], [9, 8], [1, 3]], |[input, weight, bias]| {
-        ops::linear(
-            [input.transpose(), weight.narrow(0, 2, 7).narrow(1, 4, 3), bias],
-            Activation::Tanh,
-            ops::Precision::Single,
-        )
-        .transpose()
+        ops::linear(input.transpose(), weight.narrow(0, 2, 7).narrow(1, 4, 3), bias, Activation::Tanh).transpose()
     });
 }
 
@@ -249,7 +244,7 @@ fn batches_of_new_shapes_compile_nothing() {
         both_passes(MaxOverHops { items, activation }, [[count, 8], [2, 8]]);
         let features = Arc::new(sizes.iter().map(|&size| vec![Feature::new(1, 0.5); size]).collect());
         both_passes(SparseSums(features), [[words, 8]]);
-        both_passes(Linear { activation, precision: ops::Precision::Single }, [[count, 8], [8, 4], [1, 4]]);
+        both_passes(Linear { activation }, [[count, 8], [8, 4], [1, 4]]);
         both_passes(AttentionWeights(Groups::whole(sizes)), [[count, 4], [bags, 4]]);
         both_passes(WeightedSums(Groups::whole(sizes)), [[count, 8], [count, 1]]);
         launched.finish()
