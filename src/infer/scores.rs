@@ -19,7 +19,7 @@ const DOUBT: f64 = 0.001;
 
 /// A transformer moves the log-odds of a sentence's reading this share of the way to its own, but up by no more than
 /// `LIFT`. That bounds a score before the transformer has read anything.
-const TRUST: f32 = 0.6;
+const TRUST: f32 = 0.8;
 const LIFT: f32 = 3.0;
 
 /// What members make of some bags, before calibration.
