@@ -11,10 +11,10 @@ const THINNING: u64 = 16;
 /// The pulls of the two slopes and of the shift towards where they start, which decide where there are few examples:
 /// in the step that moves all relations together, and in the one that moves each alone.
 const PULLS: [[f64; 3]; 2] = [[4.0, 4.0, 1.0], [60.0, 60.0, 6.0]];
-/// The least slopes of the graph's opinion and the reader's: for new pairs, and for the pairs that training labelled.
-/// Among those, the labels alone would hardly heed the reader, since a KG that lists one fact of a document tends to
-/// list its neighbours whatever they say. But the facts to be found are the very ones that such labels miss.
-const LEAST: [[f64; 2]; 2] = [[0.05, 0.15], [0.05, 0.6]];
+/// The least slopes of the graph's opinion and the reader's: for new pairs, for where their fit starts, and for the pairs
+/// that training labelled. Among those, the labels alone would hardly heed the reader, since a KG that lists one fact of
+/// a document tends to list its neighbours whatever they say. But the facts to be found are those that such labels miss.
+const LEAST: [[f64; 2]; 3] = [[0.05, 0.15], [0.05, 0.33], [0.05, 0.6]];
 /// For new pairs, candidates that score under the first count only the second as much. They are so many that they would
 /// bend the line away from the scores that people read.
 const FAINT: (f64, f64) = (0.02, 0.1);
@@ -130,14 +130,18 @@ pub(super) fn calibrate(
     reads: bool,
 ) -> (Option<Calibration>, Option<Caveat>) {
     let (overall, relations) = (Line::plain(reads), valid.0.len());
-    let one = held_out.fit(vec![overall; relations], LEAST[1]);
-    let one = by_one.iter().fold(one, |one, by_one| by_one.fit(one, LEAST[1]));
+    let [start, one] = [LEAST[1], LEAST[2]].map(|least| {
+        [&held_out]
+            .into_iter()
+            .chain(&by_one)
+            .fold(vec![overall; relations], |lines, examples| examples.fit(lines, least))
+    });
     let across = across.map(|across| across.fit(vec![overall; relations], LEAST[0])).unwrap_or_default();
-    let rough = valid.fit(one.clone(), LEAST[0]);
+    let rough = valid.fit(start.clone(), LEAST[0]);
     let focus = |relation: usize, example: &mut Example| {
         example.weight *= if sigmoid(rough[relation].at(example.opinions)) < FAINT.0 { FAINT.1 } else { 1.0 };
     };
-    let mean = valid.clone().map(focus).fit(one.clone(), LEAST[0]);
+    let mean = valid.clone().map(focus).fit(start, LEAST[0]);
     let reread = by_one.filter(|_| valid.facts() >= FEWEST_FACTS).map(|_| valid.clone());
     let all =
         Examples(held_out.0.into_iter().zip(valid.0).map(|(held_out, valid)| [held_out, valid].concat()).collect());

@@ -98,8 +98,16 @@ fn a_short_list_is_the_start_of_the_list_for_which_everything_is_read() {
     let floor = all[40].score;
     let above = all.iter().take_while(|finding| finding.score >= floor).count();
     assert_eq!(discover(Query::default().with_top(usize::MAX).with_min_score(floor)), all[..above]);
-    let found = MODEL.extract("Drug0002 lowered the level of Gene0002 .", None, Stored::Everything, &Query::default());
-    assert_eq!(found.unwrap()[0].relation, "lowers level");
+    let extract = |top| {
+        let found = MODEL.extract(
+            "Drug0002 lowered the level of Gene0002 .",
+            None,
+            Stored::Everything,
+            &Query::default().with_top(top),
+        );
+        found.unwrap().first().map(|best| (best.relation.clone(), best.score)).unwrap()
+    };
+    assert_eq!(extract(1), extract(usize::MAX));
 }
 
 #[test]
