@@ -1,17 +1,30 @@
-"""Runs `ugre discover` or `ugre predict` in shards on a Ray cluster, and merges the results.
+"""Runs `ugre train`, `ugre discover` or `ugre predict` as tasks on a Ray cluster.
 
+python ray_shards.py --shards 64 --out /shared/model --corpus /shared/text/* -- ugre train --kg /shared/kg.tsv
 python ray_shards.py --shards 64 --out /shared/found.jsonl -- ugre discover /shared/model --top 1000
 """
 
 import argparse
 import heapq
 import json
+import math
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import ray
+
+# The options of `ugre train` that say how to read the corpus, and so go to `ugre index` too.
+READING = ["kg", "names", "format", "kg-columns", "kg-where", "name-columns"]
+READING += ["language", "id-prefix", "id-replace", "id-map", "skip-type", "scratch"]
+
+
+def run(command: list[str]) -> None:
+    """Runs a command that dies with its worker, so that the next attempt has its output to itself."""
+    subprocess.run(["setpriv", "--pdeathsig", "KILL", *command], check=True)
 
 
 def run_shard(command: list[str], folder: Path) -> Path:
@@ -40,6 +53,51 @@ def merge(parts: list[Path], merged: Path, top: int | None) -> None:
         out.writelines(best)
 
 
+def as_task(work: Callable[..., object], threads: int) -> Any:
+    return ray.remote(num_cpus=threads, max_retries=3, retry_exceptions=True)(work)
+
+
+def train(args: argparse.Namespace, folder: Path) -> None:
+    """Indexes runs of the corpus's files, and trains on the indexes in the same order."""
+    ugre = argparse.ArgumentParser(allow_abbrev=False)
+    for option in READING:
+        ugre.add_argument(f"--{option}", dest=option, action="append", default=[])
+    given, others = ugre.parse_known_args(args.command)
+    reading = [f"--{name}={it}" for name, own in vars(given).items() for it in own]
+    reading += [it for it in others if it == "--known-only"]
+    index = [args.command[0], "index", f"--threads={args.threads}", *reading]
+    size = math.ceil(len(args.corpus) / args.shards)
+    starts = range(0, len(args.corpus), size)
+    parts = {folder / f"{at}.ugre": args.corpus[at : at + size] for at in starts}
+    ray.get(
+        [
+            as_task(run, args.threads).remote(
+                [*index, f"--out={part}", *(f"--corpus={it}" for it in files)]
+            )
+            for part, files in parts.items()
+        ]
+    )
+    # A second attempt goes on from the first one's checkpoint.
+    rest = ["--resume", f"--out={args.out}", *(f"--corpus={it}" for it in parts)]
+    ray.get(as_task(run, args.threads).remote([*args.command, *rest]))
+
+
+def score(args: argparse.Namespace, folder: Path) -> None:
+    """Scores shares of the pairs, and merges them."""
+    ugre = argparse.ArgumentParser(allow_abbrev=False)
+    ugre.add_argument("--top", type=int, default=100)
+    top = ugre.parse_known_args(args.command)[0].top
+    command = [*args.command, "--json", f"--threads={args.threads}", "--shard"]
+    task = as_task(run_shard, args.threads)
+    shards = [
+        task.remote([*command, f"{i + 1}/{args.shards}"], folder)
+        for i in range(args.shards)
+    ]
+    ranks = args.command[1:2] == ["discover"]
+    merge(ray.get(shards), folder / "merged", top if ranks else None)
+    (folder / "merged").replace(args.out)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shards", type=int, required=True)
@@ -47,31 +105,18 @@ def main() -> None:
     parser.add_argument(
         "--out", type=Path, required=True, help="on a disk that every node shares"
     )
+    parser.add_argument("--corpus", nargs="+", help="the files or folders to train on")
     parser.add_argument(
-        "command", nargs="+", help="ugre, then discover or predict, then its arguments"
+        "command", nargs="+", help="ugre, then its command, then its arguments"
     )
     args = parser.parse_args()
-    ugre = argparse.ArgumentParser(allow_abbrev=False)
-    ugre.add_argument("--top", type=int, default=100)
-    top = (
-        ugre.parse_known_args(args.command)[0].top
-        if args.command[1:2] == ["discover"]
-        else None
-    )
+    trains = args.command[1:2] == ["train"]
+    if trains != bool(args.corpus):
+        parser.error("train, and only train, needs --corpus before the `--`")
 
     ray.init()
-    task = ray.remote(num_cpus=args.threads, max_retries=3, retry_exceptions=True)(
-        run_shard
-    )
-    command = [*args.command, "--json", "--threads", str(args.threads), "--shard"]
     with tempfile.TemporaryDirectory(dir=args.out.resolve().parent) as name:
-        folder = Path(name)
-        shards = [
-            task.remote([*command, f"{i + 1}/{args.shards}"], folder)
-            for i in range(args.shards)
-        ]
-        merge(ray.get(shards), folder / "merged", top)
-        (folder / "merged").replace(args.out)
+        (train if trains else score)(args, Path(name))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 //! The evidence of many pairs.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -9,34 +11,35 @@ use super::own::Own;
 use super::pair::locate;
 use super::{Bag, Feature, Featurizer, Needs, PairView, Stored};
 use crate::Result;
-use crate::data::{Pair, Ragged, Seed};
+use crate::data::{Pair, Ragged, RaggedSpool, Scratch, Seed, Shelf};
 use crate::graph::{EntityId, Graph, Hop, Path, PathSearch, Searcher};
 use crate::reading::{Outline, wording};
 
 /// Pairs that one task searches for.
-const CHUNK: usize = 256;
+const CHUNK: usize = 128;
 
 /// The sentences, paths and features of many pairs, held as hop ids.
 #[derive(Clone, Debug)]
 pub struct Bags {
-    /// The main graph, then the pairs' own evidence. The second's hops and tokens are numbered after the first's.
+    /// The main graph, then the pairs' own evidence. The second's hops and entities are numbered after the first's.
     pub(crate) graphs: [Graph; 2],
-    /// The token of each head and tail.
+    /// The number of each head and tail.
     pub(crate) ends: Vec<[u32; 2]>,
     pub(crate) max_tokens: usize,
     stored: Stored,
     sentences: Ragged<Hop>,
     denials: Ragged<Hop>,
     paths: Ragged<Path>,
-    pub(crate) features: Arc<Ragged<Feature>>,
+    /// Only training puts these two on disk.
+    pub(crate) features: Arc<Shelf<Feature>>,
     /// The keys of each of the bags' sentences, for a model that reads.
-    pub(crate) wording: Option<Ragged<u32>>,
+    pub(crate) wording: Option<Arc<Shelf<u32>>>,
 }
 
 impl Bags {
     /// Gathers each pair's evidence, in parallel. A pair's bag depends on no other pair.
     pub fn new(graph: &Graph, pairs: &[Pair], search: &PathSearch, stored: Stored, seed: Seed) -> Result<Self> {
-        Self::gather(graph, pairs, None, search, stored, seed, &Needs::default())
+        Self::gather(graph, pairs, None, search, stored, seed, (&Needs::default(), false))
     }
 
     /// The pairs' own sentences are those of `text`, if there is one. For a model that reads, denials are set apart.
@@ -47,7 +50,7 @@ impl Bags {
         search: &PathSearch,
         stored: Stored,
         seed: Seed,
-        needs: &Needs,
+        (needs, spares_paths): (&Needs, bool),
     ) -> Result<Self> {
         search.check()?;
         let found: Vec<_> = pairs
@@ -59,9 +62,9 @@ impl Bags {
         let strangers = ids.clone().filter(|(_, entity)| entity.is_none()).map(|(id, _)| id);
         let own =
             text.map_or_else(|| Own::new(graph, pairs, strangers), |text| Ok(Own::of_text(graph, text, pairs)))?;
-        let own_token = |id: &str| graph.token_count() as u32 + own.graph.entity(id).map_or(0, |entity| entity.0);
+        let own_number = |id: &str| graph.entity_count() as u32 + own.graph.entity(id).map_or(0, |entity| entity.0);
         let tokens: Vec<u32> =
-            ids.map(|(id, entity)| entity.map_or_else(|| own_token(id), |entity| entity.0)).collect();
+            ids.map(|(id, entity)| entity.map_or_else(|| own_number(id), |entity| entity.0)).collect();
         let mut bags = Self {
             graphs: [graph.clone(), own.graph.clone()],
             ends: tokens.as_chunks().0.to_vec(),
@@ -73,7 +76,7 @@ impl Bags {
             paths: Ragged::default(),
             features: Arc::default(),
         };
-        let gather = |range: std::ops::Range<usize>| {
+        let gather = |range: Range<usize>| {
             let mut searcher = Searcher::new(graph, search);
             let (mut sentences, mut denials, mut paths) = (Ragged::default(), Ragged::default(), Ragged::default());
             for index in range {
@@ -89,7 +92,7 @@ impl Bags {
                 } else {
                     [choice.by_place(seed_of_pair), Vec::new()]
                 };
-                let wants_paths = search.paths_per_kind > 0 && (chosen.is_empty() || !needs.spares_paths);
+                let wants_paths = search.paths_per_kind > 0 && (chosen.is_empty() || !spares_paths);
                 sentences.push(chosen);
                 denials.push(denying);
                 paths.push_with(|paths| {
@@ -118,51 +121,66 @@ impl Bags {
 
     /// Computes each pair's features.
     #[must_use]
-    pub fn with_features(mut self, featurizer: Option<&dyn Featurizer>) -> Self {
-        let graph = self.graphs[0].clone();
-        self.features = Arc::default();
-        featurizer.inspect(|featurizer| self.add_features(self.len(), *featurizer, &graph));
-        self
+    pub fn with_features(self, featurizer: Option<&dyn Featurizer>) -> Self {
+        Scratch::in_memory(|scratch| self.with_features_in(featurizer, scratch))
     }
 
-    /// Computes the features of the next `count` pairs from `graph`, which is the bags' own with any facts left out.
-    pub(crate) fn add_features(&mut self, count: usize, featurizer: &dyn Featurizer, graph: &Graph) {
-        let mut features = Arc::unwrap_or_clone(std::mem::take(&mut self.features));
+    pub(crate) fn with_features_in(self, featurizer: Option<&dyn Featurizer>, scratch: &Scratch) -> Result<Self> {
+        let mut features = RaggedSpool::new(scratch);
+        featurizer.inspect(|featurizer| self.write_features(self.len(), *featurizer, &self.graphs[0], &mut features));
+        Ok(Self { features: Arc::new(Shelf::new(features)?), ..self })
+    }
+
+    /// Adds to `features` those of the next `count` pairs, from `graph`, which is the bags' own with any facts left out.
+    pub(crate) fn write_features(
+        &self,
+        count: usize,
+        featurizer: &dyn Featurizer,
+        graph: &Graph,
+        features: &mut RaggedSpool<Feature>,
+    ) {
         let first = features.len();
-        let compute = |range: std::ops::Range<usize>| {
+        let compute = |range: Range<usize>| {
             let (mut chunk, views) =
                 (Ragged::default(), range.map(|at| PairView { graph, ..self.view(first + at, &[]) }));
             views.for_each(|view| chunk.push_with(|features| featurizer.features(view, features)));
             chunk
         };
-        in_chunks(count, compute, |chunk| features.append(&chunk));
-        self.features = Arc::new(features);
+        in_chunks(count, compute, |chunk| chunk.iter().for_each(|row| features.push(row)));
     }
 
     /// Computes the wording of each sentence.
-    pub(crate) fn with_wording(self) -> Self {
-        let compute = |range: std::ops::Range<usize>| {
+    pub(crate) fn with_wording(self, scratch: &Scratch) -> Result<Self> {
+        let compute = |range: Range<usize>| {
             let sentences = range
                 .map(|index| self.get(index))
                 .flat_map(|bag| bag.sentences.iter().map(move |&hop| bag.sentence(hop)));
             // An altered graph can list a fact among a pair's sentences, and each hop still needs its row.
-            Ragged::from_iter(
+            Vec::from_iter(
                 sentences.map(|sentence| sentence.map(|sentence| wording(&Outline::new(sentence))).unwrap_or_default()),
             )
         };
-        let mut all = Ragged::default();
-        in_chunks(self.len(), compute, |chunk| all.append(&chunk));
-        Self { wording: Some(all), ..self }
+        let mut all = RaggedSpool::new(scratch);
+        in_chunks(self.len(), compute, |chunk| chunk.iter().for_each(|row| all.push(row)));
+        Ok(Self { wording: Some(Arc::new(Shelf::new(all)?)), ..self })
     }
 
     /// The places of the `index`-th bag's sentences among those of all bags.
-    pub(crate) fn sentence_places(&self, index: usize) -> std::ops::Range<usize> {
+    pub(crate) fn sentence_places(&self, index: usize) -> Range<usize> {
         self.sentences.range(index)
     }
 
-    /// The keys of each sentence of the `index`-th bag, if they have been computed.
-    pub(crate) fn wording(&self, index: usize) -> impl Iterator<Item = &[u32]> {
-        self.wording.iter().flat_map(move |all| self.sentence_places(index).map(move |place| &all[place]))
+    /// The keys of the sentence at this place among those of all bags, if they have been computed.
+    pub(crate) fn wording(&self, place: usize) -> Option<Cow<'_, [u32]>> {
+        self.wording.as_ref().map(|all| all.get(place))
+    }
+
+    pub(crate) fn has_features(&self) -> bool {
+        self.features.len() > 0
+    }
+
+    pub(crate) fn feature_count(&self, index: usize) -> usize {
+        if self.has_features() { self.features.size(index) } else { 0 }
     }
 
     /// The number of pairs.
@@ -193,7 +211,10 @@ impl Bags {
 
     /// The features of the `index`-th pair, as its [`Featurizer`] gave them.
     pub fn features(&self, index: usize) -> &[Feature] {
-        if self.features.is_empty() { &[] } else { &self.features[index] }
+        match &*self.features {
+            Shelf::Memory(all) if !all.is_empty() => &all[index],
+            _ => &[],
+        }
     }
 
     /// The number of tokens that the encoder reads of a path.
@@ -248,17 +269,17 @@ impl Bags {
             for (copy, hidden) in hidden.iter().enumerate() {
                 features.push_with(|features| featurizer.features(copies.view(copy, hidden), features));
             }
-            copies.features = Arc::new(features);
+            copies.features = Arc::new(Shelf::Memory(features));
         }
         copies
     }
 }
 
 /// Runs `work` over `0..count` in parallel chunks and hands the results to `take` in order, a few at a time.
-fn in_chunks<T: Send>(count: usize, work: impl Fn(std::ops::Range<usize>) -> T + Sync, mut take: impl FnMut(T)) {
+fn in_chunks<T: Send>(count: usize, work: impl Fn(Range<usize>) -> T + Sync, mut take: impl FnMut(T)) {
     let size = (count / (8 * rayon::current_num_threads())).clamp(8, CHUNK);
     let starts: Vec<usize> = (0..count).step_by(size).collect();
-    for starts in starts.chunks(64 * rayon::current_num_threads()) {
+    for starts in starts.chunks(16 * rayon::current_num_threads()) {
         let done: Vec<T> =
             starts.par_iter().with_max_len(1).map(|&start| work(start..count.min(start + size))).collect();
         done.into_iter().for_each(&mut take);

@@ -22,7 +22,8 @@ pub(crate) struct Batcher<'a> {
 
 impl<'a> Batcher<'a> {
     pub fn new(bags: &'a Bags, retriever: &'a Retriever, rows: &'a Rows) -> Self {
-        Self { bags, retriever, rows, own_rows: rows.vocabulary.token_rows(&bags.graphs[1], &bags.graphs[0]) }
+        let own_rows = rows.vocabulary.token_rows(&bags.graphs[1], &bags.graphs[0], retriever.needs.tokens);
+        Self { bags, retriever, rows, own_rows }
     }
 
     /// `items` in as few runs as give batches that fit the device. `bag` gives each one's bag.
@@ -56,14 +57,15 @@ impl<'a> Batcher<'a> {
 
     /// The batch of the bags at `indices`, with no labels or facts.
     pub fn batch(&self, indices: &[usize]) -> Batch {
-        let sentences = indices.iter().flat_map(|&index| self.bags.wording(index));
-        let wording = self.wording(sentences.map(|keys| (keys.iter().copied(), keys.len() as f32)));
+        let places = indices.iter().flat_map(|&index| self.bags.sentence_places(index));
+        let wording =
+            self.wording(places.filter_map(|place| self.bags.wording(place)).map(|keys| (keys.len() as f32, keys)));
         Batch { wording, ..self.batch_with(indices, &self.retriever.needs.kinds, true) }
     }
 
     /// The same with no wording, with only the paths of these `kinds`, and with their complexity only if they are `ranked`.
     pub fn batch_with(&self, indices: &[usize], kinds: &[PathKind], ranked: bool) -> Batch {
-        let row = |token: u32| match (token as usize).checked_sub(self.rows.tokens.len()) {
+        let row = |token: u32| match (token as usize).checked_sub(self.bags.graphs[0].entity_count()) {
             None => self.rows.tokens[token as usize],
             Some(own) => self.own_rows[own],
         };
@@ -75,22 +77,21 @@ impl<'a> Batcher<'a> {
         if needs.complexity && ranked {
             paths.complexity = complexity(&paths);
         }
-        let [features, relation_features] = if self.bags.features.is_empty() {
-            Default::default()
-        } else {
-            self.entries(indices).map(|all| numbered(all, self.rows.features.len()))
-        };
+        let entries = self.bags.has_features().then(|| self.entries(indices));
+        let [features, relation_features] =
+            entries.map(|both| both.map(|all| numbered(all, self.rows.features.len()))).unwrap_or_default();
         Batch { heads, tails, sentences, paths, features, relation_features, ..Batch::default() }
     }
 
-    /// Sentences' wording as a reader takes it. Each has its keys and a count, by whose root their sum is divided so
+    /// Sentences' wording as a reader takes it. Each has a count and its keys, and the count is that by whose root their sum is divided so
     /// that a long sentence weighs no more than a short one. Keys that training did not see are dropped.
-    pub fn wording(&self, sentences: impl Iterator<Item = (impl Iterator<Item = u32>, f32)>) -> Features {
-        let rows = sentences.map(|(keys, count)| {
+    pub fn wording(&self, sentences: impl Iterator<Item = (f32, impl AsRef<[u32]>)>) -> Features {
+        let mut all = Ragged::default();
+        for (count, keys) in sentences {
             let value = count.sqrt().recip();
-            keys.filter_map(move |key| Some(Feature::new(*self.rows.wording.get(&key)?, value)))
-        });
-        numbered(rows.collect(), self.rows.wording.len())
+            all.push(keys.as_ref().iter().filter_map(|key| Some(Feature::new(*self.rows.wording.get(key)?, value))));
+        }
+        numbered(all, self.rows.wording.len())
     }
 
     /// The features of the bags, and those of each bag with each relation, keyed by table row. Any that training did not see are dropped.
@@ -98,10 +99,10 @@ impl<'a> Batcher<'a> {
         let (mut of_pairs, mut of_relations, relations) = (Ragged::default(), Vec::new(), self.retriever.relations);
         for (bag, &index) in indices.iter().enumerate() {
             of_pairs.push_with(|of_pair| {
-                for feature in self.bags.features(index) {
-                    match (self.rows.features.get(&feature.key), feature.slot as usize) {
-                        (Some(&key), 0) => of_pair.push(Feature { key, ..*feature }),
-                        (Some(&key), slot) if slot <= relations => {
+                for feature in &*self.bags.features.get(index) {
+                    match (self.rows.of_feature(feature.key, feature.slot), feature.slot as usize) {
+                        (Some(key), 0) => of_pair.push(Feature { key, ..*feature }),
+                        (Some(key), slot) if slot <= relations => {
                             of_relations.push((bag * relations + slot - 1, Feature { key, ..*feature }))
                         }
                         _ => {}

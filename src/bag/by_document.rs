@@ -16,7 +16,7 @@ const FEWEST_DOCUMENTS: usize = 10;
 /// For each pair, a hash of its document, or of the first by that hash if it has several. A pair with no document is
 /// hashed by its entities, as all are where there are too few documents. A pair's two orders get the same hash.
 pub(crate) fn document_keys(graph: &Graph, pairs: &[Pair]) -> Vec<u64> {
-    let documents = graph.corpus.documents();
+    let documents = graph.documents();
     let of = |pair: &Pair| {
         let ends = graph.entity(&pair.head).zip(graph.entity(&pair.tail));
         let linked = ends.map(|(head, tail)| graph.link(head, tail));
@@ -43,7 +43,7 @@ pub(crate) fn document_keys(graph: &Graph, pairs: &[Pair]) -> Vec<u64> {
 /// For each fact, the group of the documents that mention both of its entities, if there are some and `group` puts
 /// them all in one. Had nobody curated that group, the graph would lack the fact.
 pub(crate) fn groups_of_facts(graph: &Graph, group: impl Fn(u64) -> usize + Sync) -> Vec<Option<usize>> {
-    let keys = &graph.corpus.documents().keys;
+    let keys = &graph.documents().keys;
     let of_fact = |fact: &Triple| {
         let mut groups =
             graph.shared_documents([fact.head, fact.tail], usize::MAX).map(|document| group(keys[document]));

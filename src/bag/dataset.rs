@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
+use super::thinning::Thinning;
 use super::{Stored, document_keys, pair_key};
 use crate::data::{Fact, Pair, Rule, Seed, WordVectors, builders, limits};
 use crate::graph::{Graph, PathSearch};
@@ -32,9 +33,8 @@ pub struct Dataset {
     pub judged: Vec<Fact>,
     /// The rules of the relations. The model keeps them, and they overrule those that its graph shows.
     pub rules: Vec<Rule>,
-    /// The number of pairs that each training pair with no relation stands for, where such pairs were thinned:
-    /// among those that share a sentence, and among the others.
-    pub(crate) unrelated_weights: [f64; 2],
+    /// The number of pairs that each training pair stands for.
+    pub(crate) thinning: Thinning,
     /// Whether the pairs that share a document and no sentence are labelled, and not only some of them.
     pub(crate) looks_across: bool,
 }
@@ -60,7 +60,7 @@ impl Dataset {
             word_vectors: None,
             judged: Vec::new(),
             rules: Vec::new(),
-            unrelated_weights: [1.0; 2],
+            thinning: Thinning::default(),
             looks_across: false,
         }
     }
@@ -87,8 +87,8 @@ impl Dataset {
     }
 
     /// The graph without any fact between the two entities of a validation pair.
-    pub(crate) fn training_graph(&self) -> Graph {
-        self.graph.without_facts_between(&self.valid)
+    pub(crate) fn training_graph(&self) -> Result<Graph> {
+        self.graph.without_facts_between(&self.valid, &self.graph.scratch)
     }
 
     /// Refuses a dataset from which nothing can be learnt, as training would.

@@ -13,8 +13,10 @@ mod numbering;
 mod own;
 mod pair;
 mod retriever;
+mod sampling;
 mod summary;
 mod survey;
+mod thinning;
 mod verdicts;
 mod vocabulary;
 

@@ -31,8 +31,11 @@ pub struct Needs {
     pub relation_width: usize,
     /// Whether paths serve only as evidence for people, so that training need not search for them.
     pub(crate) only_shows_paths: bool,
-    /// Whether only the pairs that have no sentence get paths.
-    pub(crate) spares_paths: bool,
+    /// The most rows in a table of features and in one of wording, for up to [`Dataset::MAX_PAIRS`](super::Dataset::MAX_PAIRS)
+    /// training pairs. More pairs get more rows in proportion.
+    pub(crate) most_rows: [usize; 2],
+    /// The most by which the members' mean can exceed the first one's logit. Each logit must raise one probability alone.
+    pub(crate) lift: Option<u8>,
     /// Whether it judges a pair that shares no sentence by the documents that it shares.
     pub(crate) across: bool,
 }
@@ -51,7 +54,8 @@ impl Default for Needs {
             width: 1024,
             relation_width: 1,
             only_shows_paths: false,
-            spares_paths: false,
+            most_rows: [usize::MAX; 2],
+            lift: None,
             across: false,
         }
     }

@@ -28,8 +28,7 @@ impl Own {
 
     /// Also holds each entity of `pairs` that `main` lacks, so that every pair's ends have a token.
     pub fn new(main: &Graph, pairs: &[Pair], strangers: impl Iterator<Item = impl AsRef<str>>) -> Result<Self> {
-        // Were the copies of a text merged, one pair's mentions would change what another pair reads.
-        let mut builder = GraphBuilder::keeping_copies();
+        let mut builder = GraphBuilder::default();
         strangers.for_each(|id| builder.entity(id.as_ref()));
         let (mut indices, mut added) = (Vec::new(), HashMap::new());
         for pair in pairs {
@@ -40,7 +39,9 @@ impl Own {
                 });
             }
         }
-        let (lexicon, mut corpus, _) = builder.into_parts()?;
+        // Were the copies of a text merged, one pair's mentions would change what another pair reads.
+        let mut part = builder.into_part()?;
+        let (lexicon, corpus) = (&part.lexicon, &part.corpus);
         let (mut indices, mut edges, mut known) = (indices.into_iter(), Vec::new(), HashMap::new());
         // The hop between the closest two mentions that `from` and `to` accept, in the next sentence.
         let mut hop = |from: &dyn Fn(&StoredMention) -> bool, to: &dyn Fn(&StoredMention) -> bool| {
@@ -85,7 +86,7 @@ impl Own {
             let found = found.collect::<Option<Vec<_>>>();
             paths.push(found.ok_or_else(|| refuse("a path that is not one to four hops of two mentions each"))?);
         }
-        corpus.edges = edges.into();
-        Ok(Self { graph: Graph::unlinked(Arc::new(lexicon), Arc::new(corpus)), sentences, paths })
+        Arc::get_mut(&mut part.corpus).expect("nothing else has it").edges = edges.into();
+        Ok(Self { graph: Graph::unlinked(part), sentences, paths })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Bags, Feature, Featurizer, Needs, Stored, Tokenizer};
 use crate::Result;
-use crate::data::{Pair, PathKind, Seed};
+use crate::data::{Pair, PathKind, Scratch, Seed};
 use crate::device::require_fit;
 use crate::graph::{Graph, PathSearch};
 use crate::ops::Sequences;
@@ -15,31 +15,37 @@ pub(crate) struct Retriever {
     pub search: PathSearch,
     pub seed: Seed,
     pub needs: Needs,
+    /// Whether only the pairs that have no sentence get paths.
+    pub spares_paths: bool,
     pub featurizer: Option<Arc<dyn Featurizer>>,
     pub tokenizer: Option<Arc<dyn Tokenizer>>,
     /// The number of target relations.
     pub relations: usize,
     /// The most floats in a matrix on the model's device.
     pub room: Option<usize>,
+    /// Where the bags' features and wording go if they are large.
+    pub scratch: Scratch,
 }
 
 impl Retriever {
     /// The evidence and the features of `pairs`, whose own sentences are those of a new `text` if there is one.
     pub fn bags(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Bags> {
-        self.require_fit(self.gather(pairs, text, stored)?.with_features(self.featurizer.as_deref()), pairs)
+        let bags = self.gather(pairs, text, stored)?;
+        self.require_fit(bags.with_features_in(self.featurizer.as_deref(), &self.scratch)?, pairs)
     }
 
     /// One that gives the same scores sooner, since a pair that has a sentence gets no paths that would only be shown.
     pub fn sparing(&self) -> Self {
-        Self { needs: Needs { spares_paths: self.needs.only_shows_paths, ..self.needs.clone() }, ..self.clone() }
+        Self { spares_paths: self.needs.only_shows_paths, ..self.clone() }
     }
 
     /// The same with no features.
     pub fn gather(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Bags> {
         let paths = if self.path_kinds().is_empty() { 0 } else { self.search.paths_per_kind };
         let search = self.search.clone().with_paths_per_kind(paths);
-        let bags = Bags::gather(&self.graph, pairs, text, &search, stored, self.seed, &self.needs)?;
-        Ok(if self.needs.reads { bags.with_wording() } else { bags })
+        let bags =
+            Bags::gather(&self.graph, pairs, text, &search, stored, self.seed, (&self.needs, self.spares_paths))?;
+        if self.needs.reads { bags.with_wording(&self.scratch) } else { Ok(bags) }
     }
 
     /// Refuses the bags of `pairs` if one of them alone is too large for the device.
@@ -63,7 +69,8 @@ impl Retriever {
         let needs = &self.needs;
         let width = needs.width.max(bags.max_tokens + Sequences::GAP);
         let hops = if needs.tokens { bags.get(index).hops_of(&needs.kinds).count() } else { 0 };
-        let features = bags.features(index).len() + bags.wording(index).map(|keys| 2 * keys.len()).sum::<usize>();
+        let wording = bags.wording.iter().flat_map(|all| bags.sentence_places(index).map(|place| all.size(place)));
+        let features = bags.feature_count(index) + 2 * wording.sum::<usize>();
         // Long lists are summed in stretches, each into a row; and a bag has a few vectors side by side.
         (hops + (hops + features) / 64 + 8) * width
             + features * Feature::WORDS

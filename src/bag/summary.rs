@@ -42,10 +42,9 @@ impl Dataset {
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|&(label, count)| (label != NA, Reverse(count)));
         let line = |(label, [train, valid]): (&str, [usize; 2])| {
-            let remark = match label {
-                NA if self.unrelated_weights[0] > 1.0 => {
-                    format!(" (training keeps 1 in {:.1})", self.unrelated_weights[0])
-                }
+            let weight = if label == NA { Some(&self.thinning.unrelated[0]) } else { self.thinning.related.get(label) };
+            let remark = match weight {
+                Some(weight) if *weight > 1.0 => format!(" (training keeps 1 in {weight:.1})"),
                 _ if label == NA || places.contains_key(label) => String::new(),
                 _ => " (not predicted)".into(),
             };

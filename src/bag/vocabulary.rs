@@ -1,13 +1,15 @@
 //! The rows of a model's tables.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::pair::locate;
-use super::{Bags, Needs};
+use super::{Bags, Dataset, Feature, Needs, Retriever};
 use crate::data::{Array, Strings, WordVectors, all_below, columns};
 use crate::graph::{Edge, EntityId, Graph};
 
@@ -28,10 +30,12 @@ pub struct Vocabulary {
     kinds: Strings,
     entities: Strings,
     words: Strings,
+    /// The keys that a pair has with a relation come first. Older model folders do not say how many those are.
     features: Array<u32>,
+    relation_features: Option<Array<u32>>,
     wording: Option<Array<u32>>,
 }
-columns!(Vocabulary { kinds, entities, words, features, wording });
+columns!(Vocabulary { kinds, entities, words, features, relation_features, wording });
 
 impl Vocabulary {
     /// The row of every word that training did not see.
@@ -53,8 +57,8 @@ impl Vocabulary {
                     kinds.extend(graph.entity_kind(entity))
                 }
             }
-            for (word, count) in graph.lexicon.words.iter().zip(&counts[graph.entity_count()..]) {
-                *words.entry(word).or_default() += count;
+            for (at, count) in counts[graph.entity_count()..].iter().enumerate() {
+                *words.entry(graph.tokens().words.get(at)).or_default() += count;
             }
         }
         let pretrained: Vec<String> =
@@ -67,12 +71,29 @@ impl Vocabulary {
             texts.dedup();
             Strings::from_iter(texts)
         };
+        let (mut counts, mut of_relations) = (HashMap::new(), HashSet::new());
+        for features in bags.features.iter() {
+            for &Feature { key, slot, .. } in &*features {
+                *counts.entry(key).or_default() += 1;
+                of_relations.extend((slot > 0).then_some(key));
+            }
+        }
+        let most =
+            needs.most_rows.map(|least| least.saturating_mul(bags.len().max(Dataset::MAX_PAIRS)) / Dataset::MAX_PAIRS);
+        let (first, rest): (Vec<u32>, Vec<u32>) =
+            common(counts, MIN_FEATURE_COUNT, most[0]).partition(|key| of_relations.contains(key));
+        let wording = bags.wording.as_ref().map(|wording| {
+            let mut counts = HashMap::new();
+            wording.iter().for_each(|keys| keys.iter().for_each(|&key| *counts.entry(key).or_default() += 1));
+            common(counts, MIN_WORDING_COUNT, most[1]).collect()
+        });
         Self {
             kinds: Strings::from_iter(kinds),
             entities: sorted(entities),
             words: sorted(words),
-            features: common(bags.features.values().iter().map(|feature| feature.key), MIN_FEATURE_COUNT),
-            wording: bags.wording.as_ref().map(|wording| common(wording.values().iter().copied(), MIN_WORDING_COUNT)),
+            relation_features: Some(vec![first.len() as u32].into()),
+            features: [first, rest].concat().into(),
+            wording,
         }
     }
 
@@ -84,6 +105,11 @@ impl Vocabulary {
     /// The number of rows in a table of features.
     pub fn features(&self) -> usize {
         self.features.len()
+    }
+
+    /// The number of those rows, from the first, that a pair's features with a relation can have.
+    pub(crate) fn relation_features(&self) -> Option<usize> {
+        Some(*self.relation_features.as_ref()?.first()? as usize)
     }
 
     /// The number of rows in a table of wording.
@@ -101,8 +127,9 @@ impl Vocabulary {
         self.entities.find(id).map(|index| (Self::UNKNOWN_ROWS + self.kinds.len()) as u32 + index)
     }
 
-    /// The row of each of `graph`'s tokens. An entity that `typed` knows has the type that it has there.
-    pub(crate) fn token_rows(&self, graph: &Graph, typed: &Graph) -> Vec<u32> {
+    /// The row of each of `graph`'s entities and then, `with_words`, of each of its words. An entity that `typed`
+    /// knows has the type that it has there.
+    pub(crate) fn token_rows(&self, graph: &Graph, typed: &Graph, with_words: bool) -> Vec<u32> {
         let entity_row = |entity: EntityId| {
             let id = graph.entity_id(entity);
             let kind = || typed.entity(id).and_then(|known| typed.entity_kind(known)).or(graph.entity_kind(entity));
@@ -111,9 +138,9 @@ impl Vocabulary {
         };
         let row = |token: usize| match token.checked_sub(graph.entity_count()) {
             None => entity_row(EntityId(token as u32)),
-            Some(word) => self.word(graph.lexicon.words.get(word)).unwrap_or(Self::UNKNOWN_WORD),
+            Some(word) => self.word(graph.tokens().words.get(word)).unwrap_or(Self::UNKNOWN_WORD),
         };
-        (0..graph.token_count()).into_par_iter().with_min_len(1024).map(row).collect()
+        (0..graph.token_count(with_words)).into_par_iter().with_min_len(1024).map(row).collect()
     }
 
     /// Each pretrained vector with its row. Of words that differ only in case, the first is taken.
@@ -132,39 +159,52 @@ pub(crate) struct Rows {
     pub vocabulary: Arc<Vocabulary>,
     pub tokens: Array<u32>,
     pub features: HashMap<u32, u32>,
+    relation_features: usize,
     pub wording: HashMap<u32, u32>,
 }
 
 impl Rows {
-    pub fn new(vocabulary: Arc<Vocabulary>, graph: &Graph) -> Self {
-        Self::with_tokens(vocabulary.token_rows(graph, graph).into(), vocabulary)
+    pub fn new(vocabulary: Arc<Vocabulary>, retriever: &Retriever) -> Self {
+        let Retriever { graph, needs, .. } = retriever;
+        Self::with_tokens(vocabulary.token_rows(graph, graph, needs.tokens).into(), vocabulary)
     }
 
     pub fn with_tokens(tokens: Array<u32>, vocabulary: Arc<Vocabulary>) -> Self {
         let keys = [&vocabulary.features[..], vocabulary.wording.as_deref().unwrap_or_default()];
         let [features, wording] = keys.map(|keys| keys.iter().copied().zip(0..).collect());
-        Self { tokens, features, wording, vocabulary }
+        Self {
+            tokens,
+            features,
+            relation_features: vocabulary.relation_features().unwrap_or(usize::MAX),
+            wording,
+            vocabulary,
+        }
+    }
+
+    /// The row of a feature with this key in this slot, if training saw it.
+    #[inline]
+    pub fn of_feature(&self, key: u32, slot: u32) -> Option<u32> {
+        self.features.get(&key).copied().filter(|&row| slot == 0 || (row as usize) < self.relation_features)
     }
 
     /// Whether rows that were read from a file give each of `graph`'s tokens, and each feature, a row of the tables.
-    pub fn are_sound(&self, graph: &Graph) -> bool {
+    pub fn are_sound(&self, graph: &Graph, with_words: bool) -> bool {
         [self.features.len(), self.wording.len()] == [self.vocabulary.features(), self.vocabulary.wording()]
-            && self.tokens.len() == graph.token_count()
+            && self.tokens.len() >= graph.token_count(with_words)
             && all_below(&self.tokens, self.vocabulary.rows())
     }
 }
 
-/// The keys that occur at least `least` times, sorted.
-fn common(keys: impl Iterator<Item = u32>, least: u32) -> Array<u32> {
-    let mut counts = HashMap::<u32, u32>::new();
-    keys.for_each(|key| *counts.entry(key).or_default() += 1);
-    Array::from_iter(BTreeSet::from_iter(counts.into_iter().filter(|&(_, count)| count >= least).map(|(key, _)| key)))
+/// The `most` keys with the highest `counts`, of those that occur at least `least` times. They are sorted.
+fn common(counts: HashMap<u32, u32>, least: u32, most: usize) -> impl Iterator<Item = u32> {
+    let ranked = counts.into_iter().filter(|&(_, count)| count >= least).map(|(key, count)| (Reverse(count), key));
+    ranked.sorted_unstable().take(most).map(|(_, key)| key).sorted_unstable()
 }
 
 /// How often each token of the two graphs occurs in what training reads, each sentence counted once.
 fn token_counts(bags: &Bags, needs: &Needs) -> [Vec<u32>; 2] {
     let graphs = &bags.graphs;
-    let mut counts = graphs.each_ref().map(|graph| vec![0u32; graph.token_count()]);
+    let mut counts = graphs.each_ref().map(|graph| vec![0u32; graph.token_count(needs.tokens)]);
     let mut last_sentence = None;
     for hop in bags.hops_read(needs) {
         let (side, hop) = locate(graphs, hop);
@@ -180,7 +220,7 @@ fn token_counts(bags: &Bags, needs: &Needs) -> [Vec<u32>; 2] {
     let [main, own] = &mut counts;
     let facts = if needs.facts_per_bag > 0 { graphs[0].facts() } else { &[] };
     for token in bags.ends.iter().copied().chain(facts.iter().map(|fact| [fact.head.0, fact.tail.0])).flatten() {
-        match (token as usize).checked_sub(main.len()) {
+        match (token as usize).checked_sub(graphs[0].entity_count()) {
             None => main[token as usize] += 1,
             Some(token) => own[token] += 1,
         }

@@ -29,7 +29,7 @@ pub(super) fn count<K: Key>(
 ) {
     let sentences = pair.sentences().take(if config.format_1 { SENTENCES[0] } else { SENTENCES[1] });
     let places = Vec::from_iter(sentences.map(|view| Place::new(pair, view, config.format_1)));
-    let is_apart = config.across && places.is_empty() && pair.bag.denials.is_empty();
+    let is_apart = config.across && pair.bag.is_apart();
     let ends = ends[0].zip(ends[1]).filter(|_| is_apart).map(<[_; 2]>::from).into_iter();
     let across =
         ends.flat_map(|ends| pair.graph.documents_across(ends).map(move |at| Place::across(pair.graph, at, ends)));
@@ -78,7 +78,7 @@ fn in_sentence<K: Key>(place: &Place, tally: &mut Tally<K>) {
     tally.add_common(K::of("order").order([head, tail]), 1.0);
     tally.raise_common(K::of("clear between"), 10.0 / (1 + between) as f32);
     tally.raise_common(K::of("clear around"), 20.0 / (1 + others.count()) as f32);
-    tally.raise_common(K::of("shortness"), 400.0 / place.graph.corpus.tokens[place.sentence].len() as f32);
+    tally.raise_common(K::of("shortness"), 400.0 / place.graph.corpus.token_range(place.sentence).len() as f32);
 }
 
 /// How central each end is to the document, against the other entities of its type. Where in it they stand is

@@ -24,6 +24,8 @@ pub struct Count {
 impl CountsConfig {
     /// What takes these counts from `graph`, for a model that predicts `relations`.
     pub fn init(&self, graph: &Graph, relations: &[String]) -> Box<dyn Featurizer> {
+        // An older model folder lacks them, and each thread would otherwise work them out for itself.
+        (!self.format_1).then(|| graph.documents());
         Box::new(Counts { config: self.clone(), labels: Labels::new(graph, relations) })
     }
 

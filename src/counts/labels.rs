@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::key::Key;
 use crate::data::{Ragged, Seed};
@@ -66,6 +67,8 @@ impl Entry {
 #[derive(Debug)]
 pub(super) struct Labels {
     pub graph: Graph,
+    /// No other has the same.
+    identity: u64,
     /// For each label, a hash of its name and direction, and one more than its relation's place among the targets, or 0.
     meanings: Vec<(u64, u32)>,
     /// Built at first use, so that loading a model stays quick.
@@ -79,7 +82,13 @@ impl Labels {
         for (slot, relation) in (1..).zip(targets).filter_map(|(slot, name)| Some((slot, graph.relation(name)?))) {
             meanings[2 + 2 * relation.index()..][..2].iter_mut().for_each(|meaning| meaning.1 = slot);
         }
-        Self { graph: graph.clone(), meanings, edges: graph.entities().map(|_| OnceLock::new()).collect() }
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self {
+            identity: MADE.fetch_add(1, Relaxed),
+            graph: graph.clone(),
+            meanings,
+            edges: graph.entities().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     pub fn meaning(&self, label: Label) -> (u64, u32) {
@@ -149,6 +158,11 @@ pub(super) struct View<'a> {
 }
 
 impl View<'_> {
+    /// A number that only views with the same edges share; `None` if some are hidden.
+    pub fn identity(&self) -> Option<u64> {
+        self.changed.is_empty().then_some(self.labels.identity)
+    }
+
     pub fn edges(&self, entity: EntityId) -> &Edges {
         match self.changed.iter().find(|(other, _)| *other == entity) {
             Some((_, edges)) => edges,

@@ -34,10 +34,10 @@ impl<'a> Place<'a> {
             let denials = pair.bag.denials.iter().filter_map(|&hop| pair.bag.sentence(hop));
             let denials =
                 Vec::from_iter(denials.filter(|denial| std::ptr::eq(denial.graph, graph)).map(|denial| denial.index));
-            let all = corpus.documents().sentences[corpus.documents().of[at] as usize].iter();
+            let all = graph.documents().sentences[graph.documents().of[at] as usize].iter();
             place.document = all.map(|&other| other as usize).filter(|other| !denials.contains(other)).collect();
         } else if view.source().is_some() && place.is_stored() {
-            let same = |other: &usize| corpus.source_of[*other] == corpus.source_of[at];
+            let same = |other: &usize| corpus.source(*other) == corpus.source(at);
             let before = (0..at).rev().take(DOCUMENT_REACH).take_while(same).count();
             let after = (at + 1..corpus.source_of.len()).take(DOCUMENT_REACH).take_while(same).count();
             place.document = (at - before..=at + after).collect();
@@ -47,7 +47,7 @@ impl<'a> Place<'a> {
 
     /// A document that has both `entities`, but in no one sentence. Its first sentence stands for it.
     pub fn across(graph: &'a Graph, document: usize, entities: [EntityId; 2]) -> Self {
-        let document = Vec::from_iter(graph.corpus.documents().sentences[document].iter().map(|&at| at as usize));
+        let document = Vec::from_iter(graph.documents().sentences[document].iter().map(|&at| at as usize));
         Self { graph, main: graph, sentence: document[0], ends: [0; 2], entities, document }
     }
 

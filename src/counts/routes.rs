@@ -3,6 +3,8 @@
 //! The factors bring each measure to a range of about 1 to 100, over which its logarithm has knots to bend at. What is
 //! added to a divisor keeps the share of an entity with one or two edges from looking certain.
 
+use std::cell::Cell;
+
 use super::CountsConfig;
 use super::key::Key;
 use super::labels::{Edges, Entry, Label, View};
@@ -15,6 +17,17 @@ use crate::graph::{EntityId, Goal, Others};
 const FIRST_STEPS: usize = 96;
 const SCAN_LIMIT: usize = 2048;
 const TWO_HOP_LIMIT: usize = 128;
+
+/// For each label of an end's edges, how like the other end those neighbours are: the sums and then the most, each by
+/// any edges and by edges of the same relation.
+type Likeness = Vec<[f32; 4]>;
+/// The identity of some labels, and the start and the end of a walk through them.
+type WalkKey = (u64, [EntityId; 2]);
+
+thread_local! {
+    /// The latest three-hop walk. A pair's two orders take the same one, and a search asks for them in turn.
+    static LATEST: Cell<Option<(WalkKey, [Likeness; 2])>> = const { Cell::new(None) };
+}
 
 /// Each end's type, and its edges by label but for those to its partner.
 pub(super) fn profiles<K: Key>(
@@ -68,7 +81,11 @@ pub(super) fn between<K: Key>(view: &View, [head, tail]: [EntityId; 2], config: 
         walk.two_hops(tally);
     }
     if config.three_hops {
-        walk.three_hops(tally);
+        let key = view.identity().map(|labels| (labels, ends));
+        let known = LATEST.take().filter(|(latest, _)| key == Some(*latest));
+        let likeness = known.map_or_else(|| walk.three_hops(), |(_, likeness)| likeness);
+        likeness.iter().enumerate().for_each(|(side, sums)| walk.add_likeness(side, sums, tally));
+        LATEST.set(key.zip(Some(likeness)));
     }
 }
 
@@ -125,7 +142,7 @@ impl Walk<'_> {
     }
 
     /// A route `head, a, b, tail` is a sign that `b` is like the head, since both touch `a`; and that `a` is like the tail.
-    fn three_hops<K: Key>(&mut self, tally: &mut Tally<K>) {
+    fn three_hops(&mut self) -> [Likeness; 2] {
         let (view, graph) = (self.view, &self.view.labels.graph);
         let near = self.near[0];
         let firsts = self.seed.sample(near.len(), FIRST_STEPS);
@@ -155,19 +172,15 @@ impl Walk<'_> {
         }
         let mut sparse: Vec<_> = near_end.into_iter().map(|(place, sums)| (place as usize, sums)).collect();
         sparse.sort_unstable_by_key(|&(place, _)| place);
-        self.add_likeness(0, scale, near_start.into_iter(), tally);
-        self.add_likeness(1, 1.0, dense.into_iter().enumerate().chain(sparse), tally);
+        [
+            self.by_label(0, scale, near_start.into_iter()),
+            self.by_label(1, 1.0, dense.into_iter().enumerate().chain(sparse)),
+        ]
     }
 
-    /// Sums, for each label of one end's edges, how like the other end those neighbours are.
-    fn add_likeness<K: Key>(
-        &self,
-        side: usize,
-        scale: f32,
-        likeness: impl Iterator<Item = (usize, [f32; 2])>,
-        tally: &mut Tally<K>,
-    ) {
-        let (edges, other_size) = (self.edges[side], (self.near[1 - side].len().max(1) as f32).sqrt());
+    /// Sums the `likeness` of one end's neighbours by the labels of its edges to them.
+    fn by_label(&self, side: usize, scale: f32, likeness: impl Iterator<Item = (usize, [f32; 2])>) -> Likeness {
+        let edges = self.edges[side];
         let mut sums = vec![[0.0f32; 4]; edges.totals.len()];
         for (place, [any, same]) in likeness.filter(|(_, likeness)| likeness[0] > 0.0) {
             for label in &edges.labels[place] {
@@ -175,10 +188,15 @@ impl Walk<'_> {
                 *sum = [sum[0] + scale * any, sum[1] + scale * same, sum[2].max(any), sum[3].max(same)];
             }
         }
+        sums
+    }
+
+    fn add_likeness<K: Key>(&self, side: usize, sums: &Likeness, tally: &mut Tally<K>) {
+        let (edges, other_size) = (self.edges[side], (self.near[1 - side].len().max(1) as f32).sqrt());
         let key = |name| K::of(name).side(usize::from(self.flipped) ^ side);
         let own = self.near[side].skipped.map_or(&[][..], |own| &edges.labels[own]);
         let total: f32 = sums.iter().map(|sum| sum[0]).sum();
-        for (&(label, [count, _]), [any, same, best, best_same]) in
+        for (&(label, [count, _]), &[any, same, best, best_same]) in
             edges.totals.iter().zip(sums).filter(|(_, sum)| sum[0] > 0.0)
         {
             let count = (count - u32::from(own.contains(&label))) as f32;

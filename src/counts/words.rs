@@ -6,7 +6,6 @@ use super::key::{Key, hash_of};
 use super::place::Place;
 use super::tally::Tally;
 use crate::data::{beginning, ending};
-use crate::graph::Graph;
 
 /// The characters of a word that make its stem, and its beginning or ending. Cutting needs no stemmer,
 /// so it serves any language.
@@ -19,12 +18,6 @@ const NEAR: usize = 4;
 /// The most words of a mention that are read, which bounds the time for a long chemical name.
 const MENTION_WORDS: usize = 8;
 
-/// A word's stem with its hash; `None` for an entity.
-fn stem(graph: &Graph, token: u32) -> Option<(u64, &str)> {
-    let word = (token as usize).checked_sub(graph.entity_count())?;
-    Some(beginning(graph.lexicon.words.get(word), STEM)).map(|stem| (hash_of(stem), stem))
-}
-
 /// The stems near each entity's mentions in a document where the two share no sentence.
 pub(super) fn stems_across<K: Key>(place: &Place, weight: f32, tally: &mut Tally<K>) {
     for (side, entity) in (0..).zip(place.entities) {
@@ -32,36 +25,44 @@ pub(super) fn stems_across<K: Key>(place: &Place, weight: f32, tally: &mut Tally
         let own = all.filter(|(_, (other, _))| *other == entity);
         let weight = 3.0 * weight / (own.clone().count() as f32).sqrt();
         for (sentence, (_, end)) in own {
-            let tokens = place.graph.corpus.tokens[sentence].iter().enumerate().skip(end.saturating_sub(NEAR));
-            for (at, &token) in tokens.take_while(|&(at, _)| at <= end + NEAR) {
-                let key = |(code, stem)| K::of("stem across").side(side).order([at, end]).and(code, stem);
-                stem(place.graph, token)
-                    .into_iter()
-                    .for_each(|stem| tally.add(key(stem), weight / at.abs_diff(end) as f32));
-            }
+            place.graph.corpus.words(sentence, end.saturating_sub(NEAR)..end + NEAR + 1, |at, word| {
+                let key = K::of("stem across").side(side).order([at, end]).word(beginning(word, STEM));
+                tally.add(key, weight / at.abs_diff(end).max(1) as f32);
+            });
         }
     }
 }
 
 /// The stems near each entity, those right next to it, and those between the two.
 pub(super) fn stems<K: Key>(place: &Place, weight: f32, tally: &mut Tally<K>) {
-    let (graph, [head, tail]) = (place.graph, place.ends);
-    let tokens = &graph.corpus.tokens[place.sentence];
-    let stem = |at: usize| stem(graph, tokens[at]);
+    let (corpus, [head, tail]) = (&place.graph.corpus, place.ends);
+    let (low, high, tokens) = (head.min(tail), head.max(tail), corpus.token_range(place.sentence).len());
+    let (mut letters, mut stems) = (String::with_capacity(256), Vec::with_capacity(64));
+    let mut read = |places| {
+        corpus.words(place.sentence, places, |at, word| {
+            let stem = beginning(word, STEM);
+            stems.push((at, hash_of(stem), letters.len()..letters.len() + stem.len()));
+            letters.push_str(stem);
+        })
+    };
+    let (start, cut, resume, end) =
+        (low.saturating_sub(REACH[0]), low + REACH[1] + 1, high.saturating_sub(REACH[1]), high + REACH[0] + 1);
+    if cut < resume {
+        read(start..cut);
+        read(resume..end);
+    } else {
+        read(start..end);
+    }
+    let stems = stems.iter().map(|(at, code, bytes)| (*at, (*code, &letters[bytes.clone()])));
     for (side, end) in (0..).zip(place.ends) {
         for offset in [-2, -1, 1, 2] {
-            let (code, next) = end
-                .checked_add_signed(offset)
-                .filter(|&at| at < tokens.len())
-                .map_or((1, "the edge"), |at| stem(at).unwrap_or((2, "an entity")));
+            let stem = |at: usize| stems.clone().find(|stem| stem.0 == at).map_or((2, "an entity"), |stem| stem.1);
+            let (code, next) = end.checked_add_signed(offset).filter(|&at| at < tokens).map_or((1, "the edge"), stem);
             tally.add(K::of("next").side(side).and(offset as u64, offset).and(code, next), 2.0 * weight);
         }
     }
-    let (low, high) = (head.min(tail), head.max(tail));
-    let around_low = low.saturating_sub(REACH[0])..high.min(low + REACH[1] + 1);
-    let around_high = around_low.end.max(high.saturating_sub(REACH[1]))..tokens.len().min(high + REACH[0] + 1);
-    for (at, (code, stem)) in around_low.chain(around_high).filter_map(|at| Some((at, stem(at)?))) {
-        let by_distance = |distance: usize| 3.0 * weight / (distance as f32).sqrt();
+    for (at, (code, stem)) in stems {
+        let by_distance = |distance: usize| 3.0 * weight / (distance.max(1) as f32).sqrt();
         for (side, end) in (0..).zip(place.ends) {
             tally.add(K::of("stem").side(side).and(code, stem), by_distance(at.abs_diff(end)));
         }

@@ -116,26 +116,30 @@ impl<T: Columns> Columns for Option<T> {
     }
 }
 
-/// What is worked out at first use is not saved.
-impl<T> Columns for OnceLock<T> {
-    fn list<'a>(&'a self, _: &str, _: &mut Vec<Column<'a>>) {}
+/// What is worked out at first use is saved once it has been.
+impl<T: Columns> Columns for OnceLock<T> {
+    fn list<'a>(&'a self, name: &str, columns: &mut Vec<Column<'a>>) {
+        self.get().inspect(|value| value.list(name, columns));
+    }
 
-    fn map(_: &str, _: &dyn Fn(&str) -> Option<Mapped>) -> Option<Self> {
-        Some(Self::new())
+    fn map(name: &str, find: &dyn Fn(&str) -> Option<Mapped>) -> Option<Self> {
+        Some(T::map(name, find).map(Self::from).unwrap_or_default())
     }
 }
 
-/// Implements [`Columns`] for a struct. The field names become part of the model folder's format.
-/// A method named after `if` says whether the mapped arrays agree with one another.
+/// Implements [`Columns`] for a struct. The field names become part of the model folder's format, unless `=` gives
+/// what follows the struct's own name instead. A method named after `if` says whether the mapped arrays agree with one another.
 macro_rules! columns {
-    ($type:ident $(<$item:ident>)? { $($field:ident),+ } $(if $is_sound:ident)?) => {
+    (@name $name:ident, $field:ident) => { &format!("{}.{}", $name, stringify!($field)) };
+    (@name $name:ident, $field:ident, $rest:literal) => { &format!("{}{}", $name, $rest) };
+    ($type:ident $(<$item:ident>)? { $($field:ident $(= $rest:literal)?),+ } $(if $is_sound:ident)?) => {
         impl$(<$item: bytemuck::Pod>)? $crate::data::Columns for $type$(<$item>)? {
             fn list<'a>(&'a self, name: &str, columns: &mut Vec<$crate::data::Column<'a>>) {
-                $($crate::data::Columns::list(&self.$field, &format!("{name}.{}", stringify!($field)), columns);)+
+                $($crate::data::Columns::list(&self.$field, columns!(@name name, $field $(, $rest)?), columns);)+
             }
 
             fn map(name: &str, find: &dyn Fn(&str) -> Option<$crate::data::Mapped>) -> Option<Self> {
-                Some(Self { $($field: $crate::data::Columns::map(&format!("{name}.{}", stringify!($field)), find)?),+ })
+                Some(Self { $($field: $crate::data::Columns::map(columns!(@name name, $field $(, $rest)?), find)?),+ })
                     $(.filter(Self::$is_sound))?
             }
         }

@@ -6,7 +6,7 @@ pub const LINE_BYTES: usize = 16 << 20;
 pub const MENTIONS: usize = 10_000;
 /// Relations that a model can be trained to predict.
 pub const TARGET_RELATIONS: usize = 10_000;
-/// Entities, hops (an edge is two) or tokens in a graph.
+/// Entities, sentences or hops (an edge is two) in a graph.
 pub const ITEMS: usize = u32::MAX as usize - 1;
 
 /// Members of a model.

@@ -4,13 +4,14 @@ use std::ops::{Index, Range};
 
 use bytemuck::Pod;
 
-use super::{Array, columns};
+use super::{Array, Scratch, Spool, columns};
+use crate::Result;
 
 /// Rows of differing lengths, stored end to end with no padding.
 #[derive(Clone, Debug)]
 pub struct Ragged<T> {
-    offsets: Array<u64>,
-    values: Array<T>,
+    pub(super) offsets: Array<u64>,
+    pub(super) values: Array<T>,
 }
 columns!(Ragged<T> { offsets, values } if is_sound);
 
@@ -93,13 +94,66 @@ impl<T: Pod> Ragged<T> {
         self.values.to_mut().extend_from_slice(&other.values);
     }
 
+    /// So many `rows` from `(row, value)` entries that come in the order of the rows.
+    pub(crate) fn from_sorted(
+        rows: usize,
+        entries: impl Iterator<Item = (usize, T)>,
+        scratch: &Scratch,
+    ) -> Result<Self> {
+        let mut spool = RaggedSpool::new(scratch);
+        entries.for_each(|(row, value)| spool.add(row, value));
+        spool.end_rows(rows);
+        spool.finish()
+    }
+}
+
+/// A [`Ragged`] that is being written.
+#[derive(Debug)]
+pub(crate) struct RaggedSpool<T> {
+    pub(super) offsets: Spool<u64>,
+    pub(super) values: Spool<T>,
+}
+
+impl<T: Pod> RaggedSpool<T> {
+    pub fn new(scratch: &Scratch) -> Self {
+        let mut offsets = scratch.spool();
+        offsets.push(0);
+        Self { offsets, values: scratch.spool() }
+    }
+
+    /// The number of rows that have ended.
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    #[inline]
+    pub fn push(&mut self, row: &[T]) {
+        self.values.extend(row, |&value| value);
+        self.offsets.push(self.values.len() as u64);
+    }
+
+    /// Adds a value to a `row` that has not ended, and ends those before it.
+    #[inline]
+    pub fn add(&mut self, row: usize, value: T) {
+        self.end_rows(row);
+        self.values.push(value);
+    }
+
+    /// Ends the first so many `rows`.
+    #[inline]
+    pub fn end_rows(&mut self, rows: usize) {
+        (self.len()..rows).for_each(|_| self.push(&[]));
+    }
+
     /// Adds some of the rows of `other`, with each value replaced by what `change` gives for it.
-    pub(crate) fn append_rows(&mut self, other: &Self, rows: Range<usize>, change: impl Fn(&T) -> T) {
-        let (base, [start, end]) = (self.values.len() as u64, [rows.start, rows.end].map(|row| other.offsets[row]));
-        self.offsets
-            .to_mut()
-            .extend(other.offsets[rows.start + 1..=rows.end].iter().map(|offset| offset - start + base));
-        self.values.to_mut().extend(other.values[start as usize..end as usize].iter().map(change));
+    pub fn append_rows(&mut self, other: &Ragged<T>, rows: Range<usize>, change: impl Fn(&T) -> T) {
+        let (base, offsets) = (self.values.len() as u64, &other.offsets[rows.start..=rows.end]);
+        self.offsets.extend(&offsets[1..], |offset| offset - offsets[0] + base);
+        self.values.extend(&other.values[offsets[0] as usize..offsets[rows.len()] as usize], change);
+    }
+
+    pub fn finish(self) -> Result<Ragged<T>> {
+        Ok(Ragged { offsets: self.offsets.finish()?, values: self.values.finish()? })
     }
 }
 

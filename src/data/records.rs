@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use super::Index;
+use crate::{Error, Result};
 
 /// The label of a pair that has no relation.
 pub const NA: &str = "NA";
@@ -161,4 +162,8 @@ pub trait Sink {
     fn name(&mut self, name: Name) -> Result<()>;
     /// Takes the corpus's next sentences, a few thousand at a time so that it can work in parallel.
     fn sentences(&mut self, sentences: Vec<Sentence>) -> Result<()>;
+    /// Takes the corpus's next sentences as an index. By default that is an error.
+    fn index(&mut self, index: Index) -> Result<()> {
+        Err(Error::store(index.path(), "is an index, and this needs the documents themselves"))
+    }
 }

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use hashbrown::HashTable;
+use itertools::Itertools;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Ragged, columns};
+use super::{Ragged, RaggedSpool, Scratch, columns};
+use crate::Result;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Strings {
@@ -37,20 +39,15 @@ impl Strings {
         self.bytes.push_with(|bytes| bytes.extend_from_slice(text.as_bytes()));
     }
 
-    /// Adds some of the strings of `other`.
-    pub fn append_rows(&mut self, other: &Self, rows: Range<usize>) {
-        self.bytes.append_rows(&other.bytes, rows, |&byte| byte);
-    }
-
     /// The distinct strings of sorted `lists`, sorted, and the place among them of each string of each list.
-    pub fn union<const N: usize>(lists: [&Self; N]) -> (Self, [Vec<u32>; N]) {
-        let (mut all, mut places) = (Self::default(), lists.map(|list| Vec::with_capacity(list.len())));
-        let mut rests = lists.map(|list| list.iter().peekable());
-        while let Some(least) = rests.iter_mut().filter_map(|rest| rest.peek().copied()).min() {
-            for (rest, places) in rests.iter_mut().zip(&mut places) {
-                places.extend(rest.next_if_eq(&least).map(|_| all.len() as u32));
+    pub fn union(lists: &[&Self]) -> (Self, Vec<Vec<u32>>) {
+        let (mut all, mut places, mut latest) = (Self::default(), vec![Vec::new(); lists.len()], None);
+        for (text, list) in lists.iter().enumerate().map(|(at, list)| list.iter().map(move |text| (text, at))).kmerge()
+        {
+            if latest.replace(text) != Some(text) {
+                all.push(text);
             }
-            all.push(least);
+            places[list].push(all.len() as u32 - 1);
         }
         (all, places)
     }
@@ -75,6 +72,33 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
         let mut strings = Self::default();
         texts.into_iter().for_each(|text| strings.push(text.as_ref()));
         strings
+    }
+}
+
+/// [`Strings`] that are being written.
+#[derive(Debug)]
+pub(crate) struct StringsSpool(RaggedSpool<u8>);
+
+impl StringsSpool {
+    pub fn new(scratch: &Scratch) -> Self {
+        Self(RaggedSpool::new(scratch))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn push(&mut self, text: &str) {
+        self.0.push(text.as_bytes());
+    }
+
+    /// Adds some of the strings of `other`.
+    pub fn append_rows(&mut self, other: &Strings, rows: Range<usize>) {
+        self.0.append_rows(&other.bytes, rows, |&byte| byte);
+    }
+
+    pub fn finish(self) -> Result<Strings> {
+        Ok(Strings { bytes: self.0.finish()? })
     }
 }
 

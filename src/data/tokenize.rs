@@ -11,6 +11,22 @@ pub(crate) struct Tokenizer {
 }
 
 impl Tokenizer {
+    /// The number of tokens that [`split`](Self::split) gives.
+    pub fn count(&mut self, text: &str) -> usize {
+        let mut count = 0;
+        if !text.is_ascii() {
+            self.split(text, |_| count += 1);
+            return count;
+        }
+        // Each byte is judged beside the one before it, with no branch, so that the loop vectorises.
+        let starts = |before: u8, byte: u8| {
+            u32::from(byte.is_ascii_alphanumeric() & !before.is_ascii_alphanumeric() | is_mark(byte))
+        };
+        let [first, rest @ ..] = text.as_bytes() else { return 0 };
+        (starts(b' ', *first) + text.bytes().zip(rest).map(|(before, &byte)| starts(before, byte)).sum::<u32>())
+            as usize
+    }
+
     #[inline]
     pub fn split(&mut self, text: &str, mut emit: impl FnMut(&str)) {
         if text.is_ascii() {
@@ -45,13 +61,18 @@ pub(crate) fn ending(word: &str, characters: usize) -> &str {
 }
 
 #[inline]
+fn is_mark(byte: u8) -> bool {
+    byte.is_ascii_punctuation() & (byte != b'_')
+}
+
+#[inline]
 fn split_ascii(text: &str, emit: &mut impl FnMut(&str)) {
     let mut start = 0;
     for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| !byte.is_ascii_alphanumeric()) {
         if start < at {
             emit(&text[start..at]);
         }
-        if byte.is_ascii_punctuation() && byte != b'_' {
+        if is_mark(byte) {
             emit(&text[at..=at]);
         }
         start = at + 1;
@@ -68,6 +89,7 @@ mod tests {
     fn words(text: &str) -> Vec<String> {
         let mut words = Vec::new();
         Tokenizer::default().split(text, |word| words.push(word.to_owned()));
+        assert_eq!(Tokenizer::default().count(text), words.len());
         words
     }
 
@@ -84,6 +106,13 @@ mod tests {
     #[test]
     fn composed_and_decomposed_accents_agree() {
         assert_eq!(words("CAFE\u{301} café"), ["café", "café"]);
+    }
+
+    #[test]
+    fn any_two_ascii_characters_are_counted_as_they_are_split() {
+        let all = (0..128u8).flat_map(|a| (0..128u8).map(move |b| String::from_utf8(vec![a, b]).unwrap()));
+        // Two letters or digits are one word, and each of 31 marks is a token.
+        assert_eq!(all.map(|text| words(&text).len()).sum::<usize>(), 2 * 128 * (62 + 31) - 62 * 62);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Calibration, Caveat};
 use crate::bag::{Retriever, Stored, fact_key};
-use crate::data::{Array, Fact, Rule, Seed, columns, limits};
+use crate::data::{Array, Fact, Rule, Scratch, Seed, columns, limits};
 use crate::formats::IdRules;
 use crate::graph::{Graph, PathSearch};
 use crate::model::{Architecture, Blueprint};
@@ -29,9 +29,11 @@ impl<A: Architecture> Settings<A> {
             search: self.search.clone(),
             seed: self.seed,
             needs: self.architecture.needs(),
+            spares_paths: false,
             featurizer: self.architecture.featurizer(&graph, &self.relations).map(Arc::from),
             tokenizer: self.architecture.tokenizer().map(Arc::from),
             relations: self.relations.len(),
+            scratch: Scratch::default(),
             graph,
             room,
         }
@@ -66,6 +68,7 @@ impl<A> Description<A> {
             && blueprint.label_counts.iter().all(|&count| count <= limits::ITEMS as u64)
             && blueprint.rows.max(blueprint.features).max(blueprint.wording).max(blueprint.kg_relations)
                 <= limits::ITEMS
+            && blueprint.relation_features.is_none_or(|rows| rows <= blueprint.features)
             && blueprint.max_tokens == search.max_tokens
             && search.check().is_ok()
             && self.calibration.as_ref().is_none_or(Calibration::is_sound)

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::bag::Bags;
 use crate::model::{Pass, TransformerReader};
@@ -16,8 +17,32 @@ const BATCH_TOKENS: [usize; 2] = [768, 16_384];
 /// The readings that are remembered are forgotten when they take about this many bytes.
 const MEMORY: usize = 128 << 20;
 
+/// A transformer moves the log-odds of a sentence's reading `trust` of the way to its own, but up by no more than
+/// `lift`. That bounds a score before the transformer has read anything.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Blend {
+    trust: f32,
+    pub lift: f32,
+}
+
+impl Blend {
+    /// That of new models.
+    const USUAL: Self = Self { trust: 0.8, lift: 3.0 };
+    /// That of the models of format 3, which did not save it.
+    pub(super) const FORMAT_3: Self = Self { trust: 0.8, lift: 3.0 };
+
+    pub fn apply(self, reading: f32, transformers: f32) -> f32 {
+        reading + (self.trust * (transformers - reading)).clamp(f32::MIN, self.lift)
+    }
+
+    pub(super) fn is_sound(self) -> bool {
+        (0.0..=1.0).contains(&self.trust) && (0.0..=99.0).contains(&self.lift)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct FineTuned {
+    pub blend: Blend,
     pub reader: TransformerReader,
     pub tokenizer: Subwords,
     /// The readings of the passages that it has met, so that weighing a finding's evidence encodes nothing again.
@@ -26,7 +51,7 @@ pub(crate) struct FineTuned {
 
 impl FineTuned {
     pub fn new(reader: TransformerReader, tokenizer: Subwords) -> Self {
-        Self { reader, tokenizer, memory: Mutex::default() }
+        Self { blend: Blend::USUAL, reader, tokenizer, memory: Mutex::default() }
     }
 
     /// The log-odds of each relation for each sentence of `bags`; `None` for a hop that is no sentence.

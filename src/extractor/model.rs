@@ -38,8 +38,8 @@ pub struct Extractor<A: Architecture = Builtin> {
 impl<A: Architecture> Extractor<A> {
     /// The rows of the graph's tokens are looked up unless they are given.
     pub(crate) fn new(trained: Trained<A>, graph: Graph, rows: Option<Rows>, room: Option<usize>) -> Self {
-        let rows = rows.unwrap_or_else(|| Rows::new(trained.vocabulary.clone(), &graph));
         let retriever = trained.description.settings.retriever(graph, room);
+        let rows = rows.unwrap_or_else(|| Rows::new(trained.vocabulary.clone(), &retriever));
         Self { trained, retriever, rows, signatures: OnceLock::new(), logic: OnceLock::new(), linker: OnceLock::new() }
     }
 

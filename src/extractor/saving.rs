@@ -6,13 +6,14 @@ use std::sync::Arc;
 use burn::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::fine_tuned::Blend;
 use super::{Description, Extractor, FineTuned, Trained};
 use crate::bag::{Rows, Vocabulary};
-use crate::data::Array;
+use crate::data::{Array, Blob};
 use crate::device::{require_room, room};
 use crate::model::{Architecture, TransformerConfig, TransformerReader};
 use crate::pretrained::Subwords;
-use crate::store::{Blob, Manifest, Shared, Weights, write_atomically};
+use crate::store::{Manifest, Shared, Weights, write_atomically};
 use crate::{Error, Result};
 
 /// What the names of a fine-tuned transformer's weights begin with.
@@ -26,6 +27,8 @@ struct Content<D> {
     /// The sizes of a fine-tuned transformer. Its tokenizer is among the data.
     #[serde(default)]
     transformer: Option<TransformerConfig>,
+    #[serde(default)]
+    blend: Option<Blend>,
     #[serde(flatten)]
     description: D,
 }
@@ -55,7 +58,8 @@ impl<A: Architecture> Extractor<A> {
         let put = |role, blob| Manifest::Model.put(folder, role, blob);
         let (data, weights) = rayon::join(|| put("data", data), || put("weights", weights.blob()));
         let transformer = self.transformer().map(|encoder| encoder.config().clone());
-        let content = Content { data: data?, weights: weights?, transformer, description: &trained.description };
+        let blend = trained.transformer.as_ref().map(|tuned| tuned.blend);
+        let content = Content { data: data?, weights: weights?, transformer, blend, description: &trained.description };
         Manifest::Model.commit(folder, &content, &[&content.data, &content.weights])?;
         // The checkpoint of the run that made this model has served; another run's has not.
         match Manifest::Checkpoint.require_same(folder, &trained.description.fingerprint) {
@@ -70,10 +74,10 @@ impl<A: Architecture> Extractor<A> {
     /// short, Unix ends this process with SIGBUS.
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let folder = folder.as_ref();
-        let (Content::<Description<A>> { data, weights, transformer, description }, format) =
+        let (Content::<Description<A>> { data, weights, transformer, blend, description }, format) =
             Manifest::Model.read(folder)?;
         let unsound = |cause: &dyn std::fmt::Display| Manifest::Model.damaged(folder, cause);
-        if !description.is_sound() {
+        if !(description.is_sound() && blend.is_none_or(Blend::is_sound)) {
             return Err(unsound(&"its settings are out of range"));
         }
         let (data, file) = (Manifest::Model.open(folder, &data)?, Manifest::Model.open(folder, &weights)?);
@@ -89,7 +93,8 @@ impl<A: Architecture> Extractor<A> {
         let rows = Rows::with_tokens(data.columns("token_rows")?, vocabulary.clone());
         if [blueprint.rows, blueprint.features, blueprint.wording]
             != [vocabulary.rows(), vocabulary.features(), vocabulary.wording()]
-            || !rows.are_sound(&graph)
+            || blueprint.relation_features != vocabulary.relation_features()
+            || !rows.are_sound(&graph, settings.architecture.needs().tokens)
         {
             return Err(unsound(&"its vocabulary does not fit its graph or its weights"));
         }
@@ -101,7 +106,9 @@ impl<A: Architecture> Extractor<A> {
                 .map_err(|cause| Error::store(&file.path, cause))?;
             let tokenizer = Subwords::new(&String::from_utf8_lossy(&data.columns::<Array<u8>>("tokenizer")?));
             let tokenizer = tokenizer.and_then(|tokenizer| tokenizer.require_fit(&config).map(|()| tokenizer));
-            Ok(Arc::new(FineTuned::new(reader, tokenizer.map_err(|cause| Error::store(&data.path, cause))?)))
+            let mut tuned = FineTuned::new(reader, tokenizer.map_err(|cause| Error::store(&data.path, cause))?);
+            tuned.blend = blend.unwrap_or(Blend::FORMAT_3);
+            Ok(Arc::new(tuned))
         };
         let transformer = transformer.map(tuned).transpose()?;
         let trained = Trained { description, vocabulary, seen: data.columns("seen")?, members, transformer };

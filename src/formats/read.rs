@@ -9,7 +9,7 @@ use super::kg::{names, triples};
 use super::scan::{Lines, files, quote};
 use super::settings::{Format, Inputs};
 use super::{examples, source::Source};
-use crate::data::{Fact, Linker, Sink};
+use crate::data::{Fact, Index, Linker, Sink};
 use crate::names::{Proposal, propose};
 use crate::{Error, Result};
 
@@ -22,7 +22,7 @@ impl Inputs {
             stated => stated.or(self.usual_format).or_else(|| Format::of_extension(file)),
         };
         let mut files = self.corpus.iter().flat_map(|path| documents(path).unwrap_or_default());
-        files.any(|(file, _)| format(&file).is_some_and(Format::is_plain))
+        files.any(|(file, _)| !is_index(&file) && format(&file).is_some_and(Format::is_plain))
     }
 
     /// Streams the facts, then the names, then the sentences into `sink`, in the order of the files.
@@ -56,6 +56,9 @@ impl Inputs {
         if self.known_only && self.kg.is_empty() && known.peek().is_none() {
             return Err(Error::Config("`known_only` needs a `kg`".into()));
         }
+        if let Some(folder) = self.scratch.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(Error::Config(format!("`scratch` names {}, which is not a folder", folder.display())));
+        }
         // Listed first, so that a mistyped path shows before a long read.
         let names = with_columns(&self.names, &self.name_columns, ["names", "name_columns"])?;
         let corpus = self.corpus.iter().map(|path| documents(path)).collect::<Result<Vec<_>>>()?;
@@ -74,6 +77,11 @@ impl Inputs {
         tally.name_iri_relations()?;
         let linker = tally.linker()?;
         for (file, name) in corpus.into_iter().flatten() {
+            if is_index(&file) {
+                tally.index(Index::open(&file)?)?;
+                tally.end_file(&file, "index");
+                continue;
+            }
             let source = Source::open(&file, self)?;
             source.read(&file, &mut tally, |bytes, format, tally| {
                 read_text(&file, &name, bytes, format, linker.as_ref(), tally)
@@ -118,6 +126,10 @@ impl Inputs {
         }
         error
     }
+}
+
+fn is_index(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == Index::EXTENSION)
 }
 
 /// The files of the corpus under `path`, each with its name within that folder. A folder's pictures are passed over.

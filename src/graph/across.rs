@@ -1,11 +1,14 @@
 //! Entities that share a document but no sentence.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
+use hashbrown::HashSet;
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{EntityId, Graph, Hop, Path};
-use crate::data::{PathKind, Ragged};
+use crate::data::PathKind;
 
 /// Each entity of a document is paired with this many of the most mentioned, which keeps the pairs linear in the corpus.
 const CENTRAL: usize = 6;
@@ -16,26 +19,15 @@ const PATHS: usize = 3;
 impl Graph {
     /// The entity of each mention in a document.
     fn mentioned(&self, document: usize) -> impl Iterator<Item = EntityId> + Clone {
-        let sentences = self.corpus.documents().sentences[document].iter();
+        let sentences = self.documents().sentences[document].iter();
         sentences.flat_map(|&sentence| &self.corpus.mentions[sentence as usize]).map(|mention| mention.entity)
-    }
-
-    /// The documents that mention an entity, sorted, each once for every mention.
-    pub(crate) fn documents_of(&self, entity: EntityId) -> &[u32] {
-        let index = self.corpus.by_entity.get_or_init(|| {
-            let all = 0..self.corpus.documents().keys.len();
-            let entries =
-                all.flat_map(|document| self.mentioned(document).map(move |it| (it.index(), document as u32)));
-            Ragged::grouped(self.entity_count(), entries)
-        });
-        &index[entity.index()]
     }
 
     /// The documents that mention both entities, in the order of their keys.
     pub(crate) fn shared_documents(&self, ends: [EntityId; 2], scan_limit: usize) -> impl Iterator<Item = usize> {
-        let [a, b] = ends.map(|end| self.documents_of(end));
+        let [a, b] = ends.map(|end| &self.documents().by_entity[end.index()]);
         let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
-        let own = few.chunk_by(|a, b| a == b).take(scan_limit).map(|same| same[0]);
+        let own = few.iter().copied().take(scan_limit);
         own.filter(|document| many.binary_search(document).is_ok()).map(|document| document as usize)
     }
 
@@ -45,33 +37,36 @@ impl Graph {
         is_apart.then(|| self.shared_documents(ends, SCAN_LIMIT)).into_iter().flatten()
     }
 
-    /// The pairs that share no sentence, and of which one is central to a document that has the other. Each is listed
-    /// once, in order.
-    pub(crate) fn pairs_across(&self) -> Vec<[EntityId; 2]> {
-        let documents = &self.corpus.documents().sentences;
-        let of_document = |document: usize| {
-            let mut all = Vec::from_iter(self.mentioned(document));
-            all.sort_unstable();
-            let mut ranked = Vec::from_iter(all.chunk_by(|a, b| a == b).map(|same| (Reverse(same.len()), same[0])));
-            ranked.sort_unstable();
-            let pairs = ranked
-                .iter()
-                .enumerate()
-                .take(CENTRAL)
-                .flat_map(|(at, &(_, a))| ranked[at + 1..].iter().map(move |&(_, b)| [a.min(b), a.max(b)]));
-            Vec::from_iter(pairs.filter(|&[a, b]| self.link(a, b).sentences.is_empty()))
+    /// What gives, for an entity, the later ones that share no sentence with it, but a document to which one of the
+    /// two is central. They are sorted.
+    pub(crate) fn partners_across(&self) -> impl Fn(EntityId) -> Vec<EntityId> + Sync {
+        let documents = self.documents();
+        let most_mentioned = |document: usize| {
+            let counts = self.mentioned(document).sorted_unstable().dedup_with_count();
+            let mut ranked = counts.map(|(count, entity)| (Reverse(count), entity)).k_smallest(CENTRAL);
+            (document as u32, [(); CENTRAL].map(|()| ranked.next().map(|(_, entity)| entity)))
         };
-        let several = (0..documents.len()).into_par_iter().filter(|&document| documents[document].len() > 1);
-        let mut pairs: Vec<_> = several.flat_map_iter(of_document).collect();
-        pairs.par_sort_unstable();
-        pairs.dedup();
-        pairs
+        let several = (0..documents.keys.len()).into_par_iter().filter(|&at| documents.sentences[at].len() > 1);
+        let central: HashMap<u32, [Option<EntityId>; CENTRAL]> = several.map(most_mentioned).collect();
+        move |entity| {
+            let mut partners = HashSet::new();
+            for (&document, central) in
+                documents.by_entity[entity.index()].iter().filter_map(|at| central.get_key_value(at))
+            {
+                match central.contains(&Some(entity)) {
+                    true => partners.extend(self.mentioned(document as usize)),
+                    false => partners.extend(central.iter().flatten()),
+                }
+            }
+            let is_apart = |&other: &EntityId| other > entity && self.link(entity, other).sentences.is_empty();
+            partners.into_iter().filter(is_apart).sorted_unstable().collect()
+        }
     }
 
     /// For two entities that share no sentence, a few paths of two sentences from one of their documents.
     pub(crate) fn paths_across(&self, ends: [EntityId; 2]) -> impl Iterator<Item = Path> {
         let of_document = move |document: usize| {
-            let edges = self.corpus.documents().sentences[document].iter().flat_map(|&sentence| {
+            let edges = self.documents().sentences[document].iter().flat_map(|&sentence| {
                 let first = self.corpus.edges.partition_point(|edge| edge.sentence < sentence);
                 (first..self.corpus.edges.len()).take_while(move |&edge| self.corpus.edges[edge].sentence == sentence)
             });

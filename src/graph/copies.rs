@@ -1,101 +1,62 @@
-//! Sentences as they arrive, with the copies of one sentence merged.
-
-use std::hash::BuildHasher;
+//! The copies of one sentence, which count as one.
 
 use hashbrown::HashMap;
-use xxhash_rust::xxh3::{Xxh3DefaultBuilder, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::EntityId;
-use super::corpus::{Corpus, StoredMention};
-use crate::data::{Ragged, Strings};
+use super::{EntityId, StoredMention};
 
-/// The distinct sentences so far.
-#[derive(Debug, Default)]
-pub(super) struct Sentences {
-    texts: Strings,
-    source_of: Vec<u32>,
-    /// The mentions of each sentence's first copy, sorted.
-    mentions: Ragged<StoredMention>,
-    /// Those that later copies added.
-    added: HashMap<u32, Vec<StoredMention>>,
-    /// The first and the latest sentence with each hash of [`words`].
-    by_words: HashMap<u64, [u32; 2]>,
-    /// Any sentence after the first with the same words, by a hash of these and of its entities.
-    by_entities: HashMap<u64, u32>,
-    buffer: Vec<u8>,
+/// A sentence among all of a graph's parts.
+pub(super) struct Occurrence<'a> {
+    pub index: u32,
+    pub text: &'a str,
+    pub source: Option<&'a str>,
+    /// Sorted, and with no `token`.
+    pub mentions: Vec<StoredMention>,
 }
 
-impl Sentences {
-    /// Adds a sentence as one of its own, and returns its index. `mentions` are sorted.
-    pub fn push(&mut self, text: &str, mentions: &[StoredMention], source: u32) -> u32 {
-        self.texts.push(text);
-        self.source_of.push(source);
-        self.mentions.push(mentions.iter().copied());
-        self.source_of.len() as u32 - 1
-    }
+/// The distinct sentences so far among those with one [`hash_of_words`].
+#[derive(Default)]
+pub(super) struct Copies<'a> {
+    distinct: Vec<Occurrence<'a>>,
+    /// The place of each after the first, by its entities.
+    by_entities: HashMap<Vec<EntityId>, usize>,
+}
 
-    /// As `push`, unless the sentence is a copy of an earlier one, which then gets its mentions.
-    pub fn merge(&mut self, text: &str, mentions: &[StoredMention], source: u32) -> u32 {
-        let (hash, next) = (hash_of_words(text, &mut self.buffer), self.source_of.len() as u32);
-        let [first, latest] = *self.by_words.entry(hash).or_insert([next; 2]);
-        if first != next {
-            if self.texts.get(first as usize) == text && self.mentions[first as usize] == *mentions {
-                return first;
+impl<'a> Copies<'a> {
+    /// Takes the next sentence. If it is a copy, gives the index of the earlier one and the mentions that that gains.
+    /// One that `is_distinct` is known to be none.
+    pub fn add(&mut self, copy: Occurrence<'a>, is_distinct: bool) -> Option<(u32, Vec<StoredMention>)> {
+        if let Some(latest) = self.distinct.len().checked_sub(1) {
+            let first = &self.distinct[0];
+            if !is_distinct && first.text == copy.text && first.mentions == copy.mentions {
+                return Some((first.index, Vec::new()));
             }
             // A stock phrase may come with a million sets of entities, so only three of them are tried.
-            let entities: Vec<_> = mentions.iter().map(|mention| mention.entity).collect();
-            let key = Xxh3DefaultBuilder.hash_one((hash, entities));
-            for earlier in [self.by_entities.get(&key).copied().unwrap_or(first), first, latest] {
-                if let Some(new) = self.additions(earlier, text, mentions, source) {
-                    if !new.is_empty() {
-                        self.added.entry(earlier).or_default().extend(new);
-                    }
-                    return earlier;
+            let entities = Vec::from_iter(copy.mentions.iter().map(|mention| mention.entity));
+            for place in [self.by_entities.get(&entities).copied().unwrap_or(0), 0, latest] {
+                let earlier = &mut self.distinct[place];
+                if let Some(new) = earlier.additions(&copy).filter(|_| !is_distinct) {
+                    earlier.mentions.extend(&new);
+                    earlier.mentions.sort_unstable();
+                    return Some((earlier.index, new));
                 }
             }
-            self.by_entities.insert(key, next);
-            self.by_words.insert(hash, [first, next]);
+            self.by_entities.insert(entities, latest + 1);
         }
-        self.push(text, mentions, source)
+        self.distinct.push(copy);
+        None
     }
+}
 
-    /// The mentions that a sentence adds to an earlier one, or `None` if it is no copy of that.
-    fn additions(
-        &self,
-        earlier: u32,
-        text: &str,
-        mentions: &[StoredMention],
-        source: u32,
-    ) -> Option<Vec<StoredMention>> {
-        let mut old =
-            [&self.mentions[earlier as usize], self.added.get(&earlier).map_or(&[][..], |added| added)].concat();
-        old.sort_unstable();
-        let mut new = moved(mentions, text, self.texts.get(earlier as usize))?;
+impl Occurrence<'_> {
+    /// The mentions that a `later` sentence adds to this one, or `None` if it is no copy of this.
+    fn additions(&self, later: &Self) -> Option<Vec<StoredMention>> {
+        let (mut old, mut new) = (self.mentions.clone(), moved(&later.mentions, later.text, self.text)?);
         let shared: Vec<_> = new.extract_if(.., |mention| old.binary_search(mention).is_ok()).collect();
         old.retain(|mention| shared.binary_search(mention).is_err());
         // Two documents must agree on two mentions, or on all that one of them has.
-        let is_one_document = source == self.source_of[earlier as usize];
-        let agree = is_one_document || shared.len() >= 2 || new.is_empty() || old.is_empty();
+        let agree = later.source == self.source || shared.len() >= 2 || new.is_empty() || old.is_empty();
         (agree && !any_overlap(&old, &new)).then_some(new)
-    }
-
-    pub fn mention_count(&self) -> usize {
-        self.mentions.values().len()
-    }
-
-    /// The corpus, not yet tokenised, with each entity replaced by what `entity` gives for it.
-    pub fn into_corpus(self, sources: Strings, entity: impl Fn(EntityId) -> EntityId + Copy) -> Corpus {
-        let added = |sentence: u32| self.added.get(&sentence).into_iter().flatten();
-        let renumbered = move |mention: &StoredMention| StoredMention { entity: entity(mention.entity), ..*mention };
-        let rows =
-            self.mentions.iter().zip(0..).map(|(row, sentence)| row.iter().chain(added(sentence)).map(renumbered));
-        Corpus {
-            mentions: rows.collect(),
-            texts: self.texts,
-            source_of: self.source_of.into(),
-            sources,
-            ..Corpus::default()
-        }
     }
 }
 

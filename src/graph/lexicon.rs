@@ -1,10 +1,9 @@
-//! What ids and tokens stand for, and their readable names.
+//! What ids stand for, and their readable names.
 
-use super::EntityId;
+use super::{Corpus, EntityId};
 use crate::data::{Array, Name, Ragged, Strings, all_below, columns};
 
-/// What ids stand for. A token is an entity's index, or a word's index plus the number of entities.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Lexicon {
     pub entities: Strings,
     /// Each entity's mention type as an index into `kinds`; the empty type where it has none.
@@ -12,14 +11,20 @@ pub(crate) struct Lexicon {
     /// An entity, a type, and how many of its mentions have that type, sorted. Older model folders have none.
     pub kind_counts: Option<Array<[u32; 3]>>,
     pub kinds: Strings,
-    pub words: Strings,
     pub relations: Strings,
-    pub relation_tokens: Ragged<u32>,
     pub(super) names: Names,
 }
-columns!(Lexicon { entities, entity_kinds, kind_counts, kinds, words, relations, relation_tokens, names });
+columns!(Lexicon { entities, entity_kinds, kind_counts, kinds, relations, names } if is_sound);
 
 impl Lexicon {
+    fn is_sound(&self) -> bool {
+        let (entities, kinds) = (self.entities.len(), self.kinds.len());
+        let mut counts = self.kind_counts.iter().flat_map(|all| all.iter());
+        self.entity_kinds.len() == entities
+            && all_below(&self.entity_kinds, kinds)
+            && counts.all(|&[entity, kind, _]| (entity as usize) < entities && (kind as usize) < kinds)
+    }
+
     pub fn kind(&self, entity: EntityId) -> Option<&str> {
         Some(self.kinds.get(self.entity_kinds[entity.index()] as usize)).filter(|kind| !kind.is_empty())
     }
@@ -57,9 +62,10 @@ pub(super) struct Names {
 columns!(Names { ids, shown, given, texts } if is_sound);
 
 impl Names {
-    /// `seen` holds `(id, text of a mention)`, which is shown for an id that has no given name.
-    pub fn new<'a>(given: &'a [Name], seen: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut all: Vec<_> = given.iter().map(|name| (name.id.as_str(), name.name.as_str(), true)).collect();
+    /// `given` holds ids and their names. An entity that has none is shown as its first mention in `corpus`.
+    pub fn new<'a>(given: impl Iterator<Item = (&'a str, &'a str)>, entities: &'a Strings, corpus: &'a Corpus) -> Self {
+        let mut all = Vec::from_iter(given.map(|(id, name)| (id, name, true)));
+        let seen = corpus.first_mentions(entities.len()).map(|(entity, text)| (entities.get(entity), text));
         all.extend(seen.filter(|(id, text)| id != text && !text.trim().is_empty()).map(|(id, text)| (id, text, false)));
         all.sort_by_key(|&(id, ..)| id);
         let mut names = Self::default();
@@ -81,12 +87,6 @@ impl Names {
         self.ids.find(id).map(|index| self.shown.get(index as usize))
     }
 
-    /// The names that were given for an id.
-    pub fn of(&self, id: &str) -> impl Iterator<Item = &str> {
-        let given = self.ids.find(id).into_iter().flat_map(|index| &self.given[index as usize]);
-        given.map(|&text| self.texts.get(text as usize))
-    }
-
     /// The given names, then the shown one of each id that has none.
     pub fn all(&self) -> impl Iterator<Item = Name> {
         let unnamed = (0..self.ids.len()).filter(|&index| self.given[index].is_empty());
@@ -95,8 +95,11 @@ impl Names {
     }
 
     pub fn given(&self) -> impl Iterator<Item = Name> {
-        self.ids.iter().zip(self.given.iter()).flat_map(move |(id, texts)| {
-            texts.iter().map(move |&text| Name { id: id.into(), name: self.texts.get(text as usize).into() })
-        })
+        self.given_texts().map(|(id, name)| Name { id: id.into(), name: name.into() })
+    }
+
+    pub fn given_texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.ids.iter().zip(self.given.iter());
+        all.flat_map(move |(id, texts)| texts.iter().map(move |&text| (id, self.texts.get(text as usize))))
     }
 }

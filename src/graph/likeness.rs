@@ -7,6 +7,8 @@ use crate::data::{Ragged, Seed, beginning, ending};
 
 /// The mentions of an entity whose neighbouring words are read.
 const MENTIONS: u8 = 16;
+/// Of the entities that have a fact or a type, about this many at most serve as examples.
+const EXAMPLES: usize = 1 << 17;
 /// A trait's share of fitting entities is smoothed as if this many more had it, at the overall share.
 const PRIOR: f64 = 2.0;
 /// An entity is ruled out only if its traits lower its log-odds of fitting by more than this.
@@ -25,13 +27,15 @@ pub(super) struct Likeness {
 }
 
 impl Likeness {
-    /// Takes one pass over the corpus's mentions.
-    pub fn new(graph: &Graph) -> Self {
+    /// Takes one pass over the corpus's mentions. An entity for which `is_known` holds is left out unless it is drawn as an example.
+    pub fn new(graph: &Graph, is_known: impl Fn(EntityId) -> bool) -> Self {
         let (corpus, entities) = (&graph.corpus, graph.entity_count());
+        let known = Vec::from_iter(graph.entities().filter(|&entity| is_known(entity)));
         let (mut numbers, mut read) = (HashMap::<u64, u32>::new(), vec![0; entities]);
+        let one_in = known.len().div_ceil(EXAMPLES);
+        known.iter().enumerate().filter(|(at, _)| at % one_in > 0).for_each(|(_, it)| read[it.index()] = MENTIONS);
         let mut held: [Vec<(u32, u32)>; 3] = Default::default();
         for (sentence, mentions) in corpus.mentions.iter().enumerate() {
-            let tokens = &corpus.tokens[sentence];
             for mention in mentions {
                 let (entity, at) = (mention.entity, mention.token as usize);
                 if read[entity.index()] == MENTIONS {
@@ -48,15 +52,16 @@ impl Likeness {
                     (2..=5).for_each(|length| note(1, Seed(length as u64).named(ending(&name, length))));
                 }
                 read[entity.index()] += 1;
-                // All entities count as one word, and the end of the sentence as another.
-                let word = |step: isize| match tokens.get(at.wrapping_add_signed(step)) {
-                    Some(&token) if token as usize >= entities => 2 + u64::from(token),
-                    other => other.is_some().into(),
-                };
-                for (side, step) in [("before", -1), ("after", 1)] {
-                    let nearest = Seed(6).named(side).at(word(step));
+                // The five tokens around it. All entities count as one word, and the end of the sentence as another.
+                let places = 2..corpus.token_range(sentence).len() + 2;
+                let mut words: [u64; 5] = std::array::from_fn(|step| places.contains(&(at + step)).into());
+                corpus.words(sentence, at.saturating_sub(2)..at + 3, |place, word| {
+                    words[place + 2 - at] = Seed(0).named(word).0
+                });
+                for (side, near, far) in [("before", words[1], words[0]), ("after", words[3], words[4])] {
+                    let nearest = Seed(6).named(side).at(near);
                     note(2, nearest);
-                    note(2, nearest.at(word(2 * step)));
+                    note(2, nearest.at(far));
                 }
             }
         }
@@ -81,14 +86,16 @@ impl Likeness {
         }
         let [misfit_share, fit_share] = totals.map(|total: f64| total / (totals[0] + totals[1]));
         // An entity that is known to fit is scored as if it had not been counted.
+        let evidence = |own: u32, &[no, yes]: &[u32; 2]| {
+            let ratio = |yes| (f64::from(yes) / fit_share + PRIOR) / (f64::from(no) / misfit_share + PRIOR);
+            yes.checked_sub(own).filter(|&yes| no + yes > 0).map(|yes| ratio(yes).ln())
+        };
+        let evidence = [0, 1].map(|own| Vec::from_iter(counts.iter().map(|count| evidence(own, count))));
         let score = |entity: usize| -> f64 {
-            let own = u32::from(fits[entity].is_some());
+            let evidence = &evidence[usize::from(fits[entity].is_some())];
             let of_group = |group: &Ragged<u32>| {
-                let others = group[entity].iter().map(|&at| counts[at as usize]).map(|[no, yes]| [no, yes - own]);
-                let (sum, size) = others.filter(|&count| count != [0, 0]).fold((0.0, 0.0), |(sum, size), [no, yes]| {
-                    let ratio = (f64::from(yes) / fit_share + PRIOR) / (f64::from(no) / misfit_share + PRIOR);
-                    (sum + ratio.ln(), size + 1.0)
-                });
+                let all = group[entity].iter().filter_map(|&at| evidence[at as usize]);
+                let (sum, size) = all.fold((0.0, 0.0), |(sum, size), evidence| (sum + evidence, size + 1.0));
                 sum / f64::max(size, 1.0).sqrt()
             };
             self.groups.iter().map(of_group).sum()

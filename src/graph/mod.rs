@@ -14,16 +14,19 @@ mod links;
 mod logic;
 mod merge;
 mod newer;
+mod part;
+mod placed;
 mod roles;
 mod search;
 mod signatures;
-mod soundness;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod universal;
 mod view;
 mod walk;
+mod writer;
 
 pub use builder::GraphBuilder;
 pub(crate) use corpus::{Corpus, StoredMention, TextEdge};
@@ -36,6 +39,7 @@ pub use links::Link;
 use links::Links;
 pub(crate) use logic::Logic;
 pub use logic::Through;
+pub(crate) use part::Part;
 pub use search::PathSearch;
 pub(crate) use search::Searcher;
 pub(crate) use signatures::Signatures;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hashbrown::HashMap;
 
 use super::{Graph, GraphBuilder};
-use crate::data::{Fact, Name, Sentence, Sink};
+use crate::data::{Fact, Index, Name, Sentence, Sink};
 use crate::formats::{Inputs, Reading};
 use crate::{Error, Result};
 
@@ -36,9 +36,9 @@ impl Graph {
     /// As [`updated`](Self::updated), but the files are added to this graph, and take the place of nothing.
     pub(crate) fn extended(&self, inputs: Inputs, targets: &[String]) -> Result<(Self, Reading, Vec<Fact>)> {
         let (builder, mut reading) = self.read_alike(inputs, targets, true)?;
-        let (denied, later) = (builder.denied().to_vec(), builder.build()?);
-        reading.hints.extend(self.compare_kinds(&later));
-        Ok((self.merged(&later)?, reading, denied))
+        let (denied, merged) = (builder.denied().to_vec(), builder.build_after(self)?);
+        reading.hints.extend(self.compare_kinds(&merged));
+        Ok((merged, reading, denied))
     }
 
     /// Reads files with this graph's names and spellings. If its facts stay, the corpus's ids are checked against them.
@@ -49,7 +49,7 @@ impl Graph {
             inputs.known_names = names.chain(self.ids_as_names()).collect();
         }
         let mut sink = Respelling {
-            builder: GraphBuilder::default(),
+            builder: GraphBuilder::for_inputs(&inputs),
             relations: Spellings::new("relation", self.relations().chain(targets.iter().map(String::as_str))),
             kinds: Spellings::new("type", self.kinds()),
         };
@@ -163,5 +163,18 @@ impl Sink for Respelling<'_> {
         let mentions = sentences.iter_mut().flat_map(|sentence| &mut sentence.mentions);
         mentions.filter_map(|mention| mention.kind.as_mut()).try_for_each(|kind| self.kinds.respell(kind))?;
         self.builder.sentences(sentences)
+    }
+
+    fn index(&mut self, index: Index) -> Result<()> {
+        for kind in BTreeSet::from_iter(index.census.kinds.iter()) {
+            let mut known = kind.to_owned();
+            self.kinds.respell(&mut known)?;
+            if known != kind {
+                let cause =
+                    format!("has the type {kind:?}, which the model spells {known:?}; give its documents instead");
+                return Err(Error::store(index.path(), cause));
+            }
+        }
+        self.builder.index(index)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 
 use super::likeness::Likeness;
 use super::roles::Roles;
@@ -37,8 +38,8 @@ struct Target {
     one_way: bool,
     /// The pairs of types between which it holds both ways, even if it is one-way as a whole.
     two_way: BTreeSet<Kinds>,
-    /// For the head and the tail, the sorted entities with no type and no fact that are unlike those that it takes.
-    unlike: [OnceLock<Vec<EntityId>>; 2],
+    /// For the head and the tail, a bit for each entity, set if it has no type and no fact and is unlike those that it takes.
+    unlike: [OnceLock<Vec<u64>>; 2],
 }
 
 /// How many facts a relation has between one pair of types, and how many of them also hold in reverse.
@@ -121,11 +122,29 @@ impl Signatures {
     }
 
     fn is_unlike(&self, entity: EntityId, target: usize, side: usize) -> bool {
-        let unlike = self.targets[target].unlike[side].get_or_init(|| {
+        self.unlike(target, side)[entity.index() / 64] >> (entity.index() % 64) & 1 == 1
+    }
+
+    fn unlike(&self, target: usize, side: usize) -> &[u64] {
+        self.targets[target].unlike[side].get_or_init(|| {
             let fits = Vec::from_iter(self.graph.entities().map(|entity| self.fits(entity, target, side)));
-            self.likeness.get_or_init(|| Likeness::new(&self.graph)).misfits(&fits)
-        });
-        unlike.binary_search(&entity).is_ok()
+            let likeness = self.likeness.get_or_init(|| Likeness::new(&self.graph, |entity| self.is_known(entity)));
+            let mut bits = vec![0; fits.len().div_ceil(64)];
+            likeness.misfits(&fits).iter().for_each(|entity| bits[entity.index() / 64] |= 1 << (entity.index() % 64));
+            bits
+        })
+    }
+
+    fn is_known(&self, entity: EntityId) -> bool {
+        kind(&self.graph, entity).is_some() || self.graph.has_facts(entity)
+    }
+
+    /// Works out in parallel what a look at all of the graph's pairs would otherwise wait for, one target after another.
+    pub fn prepare(&self) {
+        if !self.graph.entities().all(|entity| self.is_known(entity)) {
+            let targets = (0..self.targets.len()).into_par_iter().filter(|&at| self.targets[at].relation.is_some());
+            targets.for_each(|target| (0..2).for_each(|side| _ = self.unlike(target, side)));
+        }
     }
 
     /// Whether any target relation can.

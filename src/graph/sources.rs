@@ -2,9 +2,16 @@
 
 use super::{Graph, GraphBuilder};
 use crate::Result;
-use crate::data::{Fact, Sentence, Sink};
+use crate::data::{Fact, Scratch, Sentence, Sink};
 use crate::formats::{Inputs, Reading};
 use crate::synthetic::World;
+
+impl GraphBuilder {
+    /// A builder that uses the scratch folder of `inputs`, if they name one.
+    pub(crate) fn for_inputs(inputs: &Inputs) -> Self {
+        Self::new(Scratch::new(inputs.scratch.as_deref()))
+    }
+}
 
 impl Graph {
     /// Builds the graph of facts and sentences that are in memory.
@@ -17,7 +24,7 @@ impl Graph {
 
     /// Builds the graph of files, and tells what was understood of them.
     pub fn read(inputs: &Inputs) -> Result<(Self, Reading)> {
-        let mut builder = GraphBuilder::default();
+        let mut builder = GraphBuilder::for_inputs(inputs);
         let reading = inputs.read(&mut builder)?;
         Ok((builder.build()?, reading))
     }

@@ -18,7 +18,7 @@ fn read(graph: &Graph, [from, to]: [&str; 2], limit: usize) -> String {
     let [hop] = [link.facts, link.sentences].concat()[..] else { panic!("not one hop: {link:?}") };
     let spell = |&token: &u32| match (token as usize).checked_sub(graph.entity_count()) {
         None => graph.entity_id(EntityId(token)).to_owned(),
-        Some(word) => graph.lexicon.words.get(word).to_owned(),
+        Some(word) => graph.tokens().words.get(word).to_owned(),
     };
     let mut words = Vec::new();
     let [start, end] = graph.hop_tokens(hop, limit, |tokens| words.extend(tokens.iter().map(spell)));
@@ -137,6 +137,16 @@ fn copies_that_differ_in_spaces_or_the_last_stop_are_one_sentence() {
         [Sentence { source: Some("1".into()), ..Sentence::new(copies[0], mentions) }]
     );
     assert_eq!(edges(&graph_of_copies(&[("x hits y.", "1", "AB"), ("x hits y?", "1", "AB")])), ["AB 2"]);
+}
+
+#[test]
+fn an_exact_copy_adds_nothing_to_another_sentence_with_its_words() {
+    let said = |source: &str, at: usize| Sentence {
+        source: Some(source.into()),
+        ..Sentence::new("x y x y", vec![Mention::new("X", at..at + 1), Mention::new("Y", at + 2..at + 3)])
+    };
+    let graph = Graph::new([], vec![said("1", 0), said("2", 4), said("2", 0)]).unwrap();
+    assert_eq!(Vec::from_iter(graph.sentences()), [said("1", 0), said("2", 4)]);
 }
 
 #[test]

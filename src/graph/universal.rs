@@ -1,17 +1,20 @@
 //! The graph, and its entities, relations and facts by name.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use super::{Corpus, EntityId, Lexicon, Links, RelationId, Triple};
-use crate::data::{Array, Fact, Name, Pair, Sentence, columns};
+use super::documents::Documents;
+use super::tokens::Tokens;
+use super::writer::Writer;
+use super::{Corpus, EntityId, Hop, Lexicon, Links, Part, RelationId, StoredMention, Triple};
+use crate::data::{Array, Fact, Mention, Name, Pair, Scratch, Sentence, columns, once};
 use crate::{Error, Result};
 
 /// Entities joined by the facts of a knowledge graph and by the sentences that mention them together.
 ///
 /// Cloning is cheap. Entities, words and facts are kept sorted, so the order of a knowledge graph's rows changes nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Graph {
     pub(crate) lexicon: Arc<Lexicon>,
     pub(crate) corpus: Arc<Corpus>,
@@ -19,33 +22,84 @@ pub struct Graph {
     pub(super) links: Arc<Links>,
     /// The first sentence of each graph that was merged into this one, the latest last.
     pub(super) additions: Option<Arc<Array<u32>>>,
+    /// Older model folders have none, so it is worked out at first use.
+    documents: Arc<OnceLock<Documents>>,
+    /// Worked out at first use, which never comes for the default model.
+    tokens: Arc<OnceLock<Tokens>>,
+    /// Where the large arrays go of the graphs that are made from this one.
+    pub(crate) scratch: Scratch,
 }
-columns!(Graph { lexicon, corpus, facts, links, additions } if is_sound);
+columns!(Graph { lexicon, corpus, facts, links, additions, documents, tokens = "", scratch } if is_sound);
 
 impl Graph {
     /// Sentences and their edges alone, to be read as hops but never searched.
-    pub(crate) fn unlinked(lexicon: Arc<Lexicon>, corpus: Arc<Corpus>) -> Self {
-        Self { lexicon, corpus, ..Self::default() }
+    pub(crate) fn unlinked(Part { lexicon, corpus, facts }: Part) -> Self {
+        let (links, documents, tokens, scratch) = Default::default();
+        Self { lexicon, corpus, facts, links, additions: None, documents, tokens, scratch }
+    }
+
+    pub(super) fn linked(part: Part, scratch: &Scratch) -> Result<Self> {
+        let entities = part.lexicon.entities.len();
+        let (links, documents) = rayon::join(
+            || Links::new(entities, &part.facts, &part.corpus, scratch),
+            || Documents::new(&part.corpus, entities, scratch),
+        );
+        let (links, documents) = (Arc::new(links?), Arc::new(documents?.into()));
+        Ok(Self { links, documents, scratch: scratch.clone(), ..Self::unlinked(part) })
+    }
+
+    pub(super) fn part(&self) -> Part {
+        Part { lexicon: self.lexicon.clone(), corpus: self.corpus.clone(), facts: self.facts.clone() }
+    }
+
+    /// Whether arrays that were mapped from a file can be read without an index going astray.
+    fn is_sound(&self) -> bool {
+        let (sentences, entities) = (self.sentence_count(), self.entity_count());
+        self.part().is_sound()
+            && self.links.are_sound(entities, self.hop_count())
+            && self.documents.get().is_none_or(|documents| documents.are_sound(sentences, entities))
+            && self.tokens.get().is_none_or(|tokens| tokens.are_sound(&self.part()))
     }
 
     /// The same graph with only the facts that `keep` accepts.
-    #[must_use]
-    pub(crate) fn retain_facts(&self, keep: impl FnMut(&Triple) -> bool) -> Self {
-        let facts: Array<Triple> = self.facts.iter().copied().filter(keep).collect();
-        if facts.len() == self.facts.len() {
-            return self.clone();
+    pub(crate) fn retain_facts(&self, mut keep: impl FnMut(&Triple) -> bool, scratch: &Scratch) -> Result<Self> {
+        let mut facts = Vec::new();
+        let place = |fact: &Triple| keep(fact).then(|| (facts.len() as u32, facts.push(*fact)).0);
+        let places = Vec::from_iter(self.facts.iter().map(place));
+        let lost = self.facts.len() - facts.len();
+        if lost == 0 {
+            return Ok(self.clone());
         }
-        let links = Links::new(self.entity_count(), &facts, &self.corpus);
-        Self { facts: Arc::new(facts), links: Arc::new(links), ..self.clone() }
+        let change = |hop: Hop| {
+            let edge = places.get(hop.edge()).map_or_else(|| Some(hop.edge() - lost), |&place| Some(place? as usize));
+            Some(Hop::new(edge?, hop.is_backwards()))
+        };
+        let links = Arc::new(self.links.filter_map(change, scratch)?);
+        Ok(Self { facts: Arc::new(facts.into()), links, ..self.clone() })
     }
 
     /// The same graph with no fact between the two entities of any of `pairs`, in either direction.
-    #[must_use]
-    pub(crate) fn without_facts_between(&self, pairs: &[Pair]) -> Self {
+    pub(crate) fn without_facts_between(&self, pairs: &[Pair], scratch: &Scratch) -> Result<Self> {
         let unordered = |a: EntityId, b: EntityId| (a.min(b), a.max(b));
         let ends = |pair: &Pair| Some(unordered(self.entity(&pair.head)?, self.entity(&pair.tail)?));
         let hidden: HashSet<_> = pairs.iter().filter_map(ends).collect();
-        self.retain_facts(|fact| !hidden.contains(&unordered(fact.head, fact.tail)))
+        self.retain_facts(|fact| !hidden.contains(&unordered(fact.head, fact.tail)), scratch)
+    }
+
+    pub(crate) fn documents(&self) -> &Documents {
+        once(&self.documents, || {
+            Scratch::in_memory(|scratch| Documents::new(&self.corpus, self.entity_count(), scratch))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn tokens(&self) -> &Tokens {
+        once(&self.tokens, || Tokens::new(&self.part()))
+    }
+
+    /// Whether [`tokens`](Self::tokens) have been worked out, and so are saved with it.
+    pub(crate) fn has_tokens(&self) -> bool {
+        self.tokens.get().is_some()
     }
 
     /// The number of entities.
@@ -60,7 +114,7 @@ impl Graph {
 
     /// The number of distinct sentences.
     pub fn sentence_count(&self) -> usize {
-        self.corpus.texts.len()
+        self.corpus.len()
     }
 
     /// The first sentence of each addition to the corpus, the latest last.
@@ -171,14 +225,26 @@ impl Graph {
 
     /// The corpus's distinct sentences, in the order that they were read.
     pub fn sentences(&self) -> impl Iterator<Item = Sentence> {
-        (0..self.sentence_count()).map(|index| self.corpus.sentence(index, &self.lexicon))
+        let mention = |stored: &StoredMention| Mention {
+            id: self.entity_id(stored.entity).into(),
+            span: stored.span(),
+            kind: self.entity_kind(stored.entity).map(Into::into),
+        };
+        self.corpus.mentions.iter().enumerate().map(move |(index, mentions)| Sentence {
+            text: self.corpus.texts.get(index).into(),
+            mentions: mentions.iter().map(mention).collect(),
+            source: self.corpus.source(index).map(Into::into),
+        })
     }
 
-    /// Each word, with how often the corpus has it.
-    pub(crate) fn word_counts(&self) -> impl Iterator<Item = (&str, u64)> {
-        let mut counts = vec![0; self.token_count()];
-        self.corpus.tokens.values().iter().for_each(|&token| counts[token as usize] += 1);
-        self.lexicon.words.iter().zip(counts.split_off(self.entity_count()))
+    /// Each word, with how often the first documents have it, in the order of their keys.
+    pub(crate) fn word_counts(&self) -> HashMap<String, u64> {
+        const DOCUMENTS: usize = 1 << 14;
+        let mut counts = HashMap::new();
+        for &sentence in self.documents().sentences.iter().take(DOCUMENTS).flatten() {
+            self.corpus.words(sentence as usize, 0..usize::MAX, |_, word| *counts.entry_ref(word).or_default() += 1);
+        }
+        counts
     }
 
     /// Whether its sentences are a corpus, and not single ones that were passed in with pairs.
@@ -186,7 +252,18 @@ impl Graph {
         !self.links.neighbours.is_empty()
     }
 
-    pub(crate) fn token_count(&self) -> usize {
-        self.entity_count() + self.lexicon.words.len()
+    /// The number of entities and, `with_words`, of words.
+    pub(crate) fn token_count(&self, with_words: bool) -> usize {
+        self.entity_count() + if with_words { self.tokens().words.len() } else { 0 }
+    }
+}
+
+impl Default for Graph {
+    /// The graph of nothing.
+    fn default() -> Self {
+        let (entities, kinds, relations, entity_kinds, names) = Default::default();
+        let lexicon = Arc::new(Lexicon { entities, entity_kinds, kind_counts: None, kinds, relations, names });
+        let corpus = Arc::new(Scratch::in_memory(|scratch| Writer::new(scratch).finish()));
+        Self::unlinked(Part { lexicon, corpus, facts: Arc::default() })
     }
 }

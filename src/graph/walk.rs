@@ -57,7 +57,7 @@ impl Graph {
     pub fn hop_ends(&self, hop: Hop) -> [EntityId; 2] {
         match self.edge(hop) {
             Edge::Fact(fact) => directed([fact.head, fact.tail], hop),
-            Edge::Text { sentence, ends } => ends.map(|end| EntityId(self.corpus.tokens[sentence][end])),
+            Edge::Text { sentence, ends } => ends.map(|end| self.corpus.mention_at(sentence, end).entity),
         }
     }
 
@@ -67,13 +67,13 @@ impl Graph {
     pub(crate) fn hop_tokens(&self, hop: Hop, limit: usize, mut emit: impl FnMut(&[u32])) -> [usize; 2] {
         match self.edge(hop) {
             Edge::Fact(fact) => {
-                let words = &self.lexicon.relation_tokens[fact.relation.index()];
+                let words = &self.tokens().relations[fact.relation.index()];
                 let words = &words[..words.len().min(limit - 2)];
                 [&[fact.head.0], words, &[fact.tail.0]].into_iter().for_each(emit);
                 directed([0, words.len() + 1], hop)
             }
             Edge::Text { sentence, ends } => {
-                let tokens = &self.corpus.tokens[sentence];
+                let tokens = &self.tokens().sentences[self.corpus.token_range(sentence)];
                 let [front, back] = window(tokens.len(), ends, limit);
                 let place = |end| if front.contains(&end) { end - front.start } else { front.len() + end - back.start };
                 emit(&tokens[front.clone()]);

@@ -29,7 +29,10 @@ impl<A: Architecture> Extractor<A> {
         let (graph, stored) = (self.graph(), self.trained().description.settings.stored);
         let (shortlist, named) = (Shortlist::new(self, query, None, stored)?, self.named(query)?);
         if named.is_empty() {
-            let across = if self.looks_across() { graph.pairs_across() } else { Vec::new() };
+            self.signatures().prepare();
+            let partners = self.looks_across().then(|| graph.partners_across());
+            let of_entity = |a| partners.iter().flat_map(move |of| of(a)).map(move |b| [a, b]);
+            let across = graph.entities().flat_map(of_entity);
             return shortlist.search(sharing_a_sentence(graph).chain(across));
         }
         let pairs = named.into_iter().flat_map(|a| partners(graph, a).into_iter().map(move |b| [a.min(b), a.max(b)]));

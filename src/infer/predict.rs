@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::scores::of_text;
+use super::scores::{Judge, of_text};
 use super::{Opinions, opinions};
 use crate::Extractor;
 use crate::bag::{Bag, Bags, Batch, Retriever, Stored};
@@ -14,7 +14,7 @@ use crate::model::Architecture;
 use crate::{Error, Result};
 
 /// The most pairs, and the most scores, in a block.
-const BLOCK_PAIRS: usize = 1 << 14;
+const BLOCK_PAIRS: usize = 1 << 12;
 const BLOCK_SCORES: usize = 1 << 23;
 
 /// A candidate fact with its score.
@@ -124,11 +124,20 @@ impl<A: Architecture> Extractor<A> {
         Ok(all)
     }
 
-    /// For a block of pairs, scores that [`predict_in`](Self::predict_in) cannot exceed. They take no transformer.
+    /// For a block of pairs, scores that [`predict_in`](Self::predict_in) cannot exceed. They take no transformer or,
+    /// if there is none, one member where [`has_ceilings`](Self::has_ceilings).
     pub(super) fn ceilings(&self, pairs: &[Pair], text: Option<&Graph>, stored: Stored) -> Result<Vec<f64>> {
         let bags = rayon::scope(|_| self.retriever().sparing().bags(pairs, text, stored))?;
-        let (opinions, priors) = (self.of_members(&bags, |index| &pairs[index]), self.priors());
-        Ok(self.scores(pairs, &bags, &finite(opinions.with_most_lift(&bags, &priors))?, stored))
+        let lift = self.trained().transformer.as_ref().map(|transformer| transformer.blend.lift);
+        let others = if lift.is_some() { Judge::All } else { Judge::Ceiling };
+        let opinions = self.of_members(&bags, |index| self.judge(&pairs[index]).map_or(others, Judge::Member));
+        let opinions = opinions.with_highest_text(lift.unwrap_or(0.0), &bags, &self.priors());
+        Ok(self.scores(pairs, &bags, &finite(opinions)?, stored))
+    }
+
+    /// Whether the first of several members bounds the scores of all.
+    pub(super) fn has_ceilings(&self) -> bool {
+        self.members().len() > 1 && self.retriever().needs.lift.is_some()
     }
 
     /// `[pairs, relations]`.
@@ -166,13 +175,13 @@ impl<A: Architecture> Extractor<A> {
     /// What the members that may judge each of `bags` make of it, with any transformer. `pair` gives each bag's pair.
     pub(super) fn opinions<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Send + Sync) -> Result<Opinions> {
         let (transformer, room) = (self.trained().transformer.as_deref(), self.retriever().room);
-        finite(rayon::scope(|_| self.of_members(bags, pair).with_transformer(transformer, bags, &self.priors(), room)))
+        let (opinions, priors) = (self.of_members(bags, |index| self.judge(pair(index)).into()), self.priors());
+        finite(rayon::scope(|_| opinions.with_text(bags, &priors).with_transformer(transformer, bags, &priors, room)))
     }
 
-    fn of_members<'p>(&self, bags: &Bags, pair: impl Fn(usize) -> &'p Pair + Sync) -> Opinions {
-        let (blueprint, judge) = (&self.trained().description.blueprint, |index| self.judge(pair(index)));
+    fn of_members(&self, bags: &Bags, judge: impl Fn(usize) -> Judge + Send) -> Opinions {
         // Inside the pool, where handing work to another thread needs no system call.
-        rayon::scope(|_| opinions(&self.batcher(bags), self.members(), blueprint, judge))
+        rayon::scope(|_| opinions(&self.batcher(bags), self.members(), judge))
     }
 
     pub(super) fn priors(&self) -> Vec<f32> {

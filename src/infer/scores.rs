@@ -4,9 +4,8 @@ use burn::prelude::*;
 use rayon::prelude::*;
 
 use crate::bag::{Bags, Batcher};
-use crate::data::Ragged;
 use crate::extractor::FineTuned;
-use crate::model::{Blueprint, Pass, RelationModel};
+use crate::model::{Pass, RelationModel};
 use crate::ops::floats;
 
 /// Sentences and paths in one batch. A hop is encoded once for each batch that uses it; larger
@@ -16,11 +15,6 @@ const BATCH_ITEMS: usize = 6000;
 /// A bag's odds of stating a fact are scaled by the share of its sentences that are no denials, with this much of a
 /// sentence added so that the share is never zero. A denial alone then reads below a mere mention.
 const DOUBT: f64 = 0.001;
-
-/// A transformer moves the log-odds of a sentence's reading this share of the way to its own, but up by no more than
-/// `LIFT`. That bounds a score before the transformer has read anything.
-const TRUST: f32 = 0.8;
-const LIFT: f32 = 3.0;
 
 /// What members make of some bags, before calibration.
 #[derive(Default)]
@@ -55,18 +49,29 @@ fn pooled<'a>(readings: impl Iterator<Item = &'a [f32]>, priors: &[f32]) -> (f64
     (count, odds.iter().zip(priors).map(|(odds, &prior)| if count == 0.0 { prior.into() } else { odds.ln() }).collect())
 }
 
-/// A bag is scored by the member that `judge` names, or by the mean logits of all.
-pub(crate) fn opinions<M: RelationModel>(
-    batcher: &Batcher,
-    members: &[M],
-    blueprint: &Blueprint,
-    judge: impl Fn(usize) -> Option<usize>,
-) -> Opinions {
+/// Who scores a bag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Judge {
+    /// All members, by their mean logits.
+    All,
+    Member(usize),
+    /// The first member, which tells the highest logits that all could give.
+    Ceiling,
+}
+
+impl From<Option<usize>> for Judge {
+    fn from(member: Option<usize>) -> Self {
+        member.map_or(Self::All, Self::Member)
+    }
+}
+
+/// What the members make of each bag, as `judge` names them for it. The readings are yet to be [joined](Opinions::with_text).
+pub(crate) fn opinions<M: RelationModel>(batcher: &Batcher, members: &[M], judge: impl Fn(usize) -> Judge) -> Opinions {
     let (bags, relations) = (batcher.bags, batcher.retriever.relations);
-    let mut order: Vec<(Option<usize>, usize)> = (0..bags.len()).map(|index| (judge(index), index)).collect();
+    let mut order: Vec<(Judge, usize)> = (0..bags.len()).map(|index| (judge(index), index)).collect();
     // Pairs with the same head share many hops.
     order.sort_unstable_by_key(|&(judge, index)| (judge, bags.ends[index]));
-    let mut batches: Vec<(Option<usize>, Vec<usize>)> = Vec::new();
+    let mut batches: Vec<(Judge, Vec<usize>)> = Vec::new();
     let mut items = 0;
     for (judge, index) in order {
         if items > BATCH_ITEMS || batches.last().is_none_or(|(other, _)| *other != judge) {
@@ -76,20 +81,18 @@ pub(crate) fn opinions<M: RelationModel>(
         batches.last_mut().into_iter().for_each(|(_, indices)| indices.push(index));
         items += 4
             + relations / 8
-            + bags.features(index).len() / 32
+            + bags.feature_count(index) / 32
             + (1 + 7 * usize::from(bags.wording.is_some())) * bags.get(index).sentences.len()
             + bags.get(index).paths_of(&batcher.retriever.needs.kinds).count();
     }
-    let parts = |(judge, indices): &'_ (Option<usize>, Vec<usize>)| {
+    let parts = |(judge, indices): &'_ (Judge, Vec<usize>)| {
         Vec::from_iter(batcher.fitting(indices, |&index| index).into_iter().map(|part| (*judge, part.to_vec())))
     };
     let batches = Vec::from_iter(batches.iter().flat_map(parts));
-    let sentences = bags.wording.as_ref().map_or(0, Ragged::len);
+    let sentences = bags.wording.as_ref().map_or(0, |all| all.len());
     let (mut probabilities, mut readings) = (vec![0.0; bags.len() * relations], vec![0.0; sentences * relations]);
     for batches in batches.chunks(32 * rayon::current_num_threads()) {
-        let score = |(judge, indices): &(Option<usize>, Vec<usize>)| {
-            of_batch(batcher, judge.map_or(members, |judge| &members[judge..=judge]), indices)
-        };
+        let score = |(judge, indices): &(Judge, Vec<usize>)| of_batch(batcher, members, *judge, indices);
         let scored: Vec<Opinions> = batches.par_iter().with_max_len(1).map(score).collect();
         for ((_, indices), scored) in batches.iter().zip(scored) {
             let mut read = scored.readings.into_iter();
@@ -101,12 +104,12 @@ pub(crate) fn opinions<M: RelationModel>(
             }
         }
     }
-    Opinions { probabilities, readings, text: Vec::new() }.with_text(bags, &blueprint.priors())
+    Opinions { probabilities, readings, text: Vec::new() }
 }
 
 impl Opinions {
     /// Joins the readings of each bag's sentences.
-    fn with_text(self, bags: &Bags, priors: &[f32]) -> Self {
+    pub fn with_text(self, bags: &Bags, priors: &[f32]) -> Self {
         let text = |index: usize| of_text(self.of_sentences(bags, index), bags.get(index).denials.len(), priors);
         let count = if bags.wording.is_some() { bags.len() } else { 0 };
         Self { text: (0..count).into_par_iter().with_min_len(256).flat_map_iter(text).collect(), ..self }
@@ -124,17 +127,19 @@ impl Opinions {
 
         for (readings, second) in self.readings.chunks_mut(priors.len()).zip(transformer.readings(bags, room)) {
             for (reading, second) in readings.iter_mut().zip(second.unwrap_or_default()) {
-                *reading += (TRUST * (second - *reading)).clamp(f32::MIN, LIFT);
+                *reading = transformer.blend.apply(*reading, second);
             }
         }
         self.with_text(bags, priors)
     }
 
-    /// The highest opinions that any transformer could make of these.
-    pub fn with_most_lift(self, bags: &Bags, priors: &[f32]) -> Self {
-        let pooled = (0..bags.len()).flat_map(|index| pooled(self.of_sentences(bags, index), priors).1);
+    /// Joins the readings into no less than [`with_text`](Self::with_text) could give if each rose by `lift`.
+    pub fn with_highest_text(self, lift: f32, bags: &Bags, priors: &[f32]) -> Self {
         // A little more covers rounding.
-        Self { text: pooled.map(|reading| reading + f64::from(LIFT) + 1e-3).collect(), ..self }
+        let text =
+            |index| pooled(self.of_sentences(bags, index), priors).1.into_iter().map(|it| it + f64::from(lift) + 1e-3);
+        let count = if bags.wording.is_some() { bags.len() } else { 0 };
+        Self { text: (0..count).into_par_iter().with_min_len(256).flat_map_iter(text).collect(), ..self }
     }
 
     /// The readings of each sentence of the `index`-th of `bags`.
@@ -145,11 +150,21 @@ impl Opinions {
     }
 }
 
-fn of_batch<M: RelationModel>(batcher: &Batcher, members: &[M], indices: &[usize]) -> Opinions {
+fn of_batch<M: RelationModel>(batcher: &Batcher, members: &[M], judge: Judge, indices: &[usize]) -> Opinions {
+    let lift = batcher.retriever.needs.lift.map_or(f32::INFINITY, f32::from);
+    let members = match judge {
+        Judge::All => members,
+        Judge::Member(member) => &members[member..=member],
+        Judge::Ceiling => &members[..1],
+    };
     let (batch, relations, pass) = (batcher.batch(indices), batcher.retriever.relations, Pass::inference());
     let mean = |of: &(dyn Fn(&M) -> Option<Tensor<2>> + Sync)| {
         let each: Vec<Vec<f32>> = members.par_iter().map(|member| of(member).map(floats).unwrap_or_default()).collect();
-        Vec::from_iter((0..each[0].len()).map(|at| each.iter().map(|all| all[at]).sum::<f32>() / members.len() as f32))
+        let joined = |(at, first): (usize, &f32)| {
+            let (mean, ceiling) = (each.iter().map(|all| all[at]).sum::<f32>() / members.len() as f32, first + lift);
+            if judge == Judge::Ceiling || mean > ceiling { ceiling } else { mean }
+        };
+        Vec::from_iter(each[0].iter().enumerate().map(joined))
     };
     let (logits, mut probabilities) =
         (mean(&|member| Some(member.logits(&batch, &pass))), vec![0.0; indices.len() * relations]);

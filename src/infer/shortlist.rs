@@ -12,8 +12,10 @@ use crate::graph::{EntityId, Graph};
 use crate::model::Architecture;
 use crate::{Extractor, Result};
 
-/// The fewest pairs that a transformer reads before the list is looked at again.
+/// The fewest pairs that are scored in full before the list is looked at again.
 const ROUND: usize = 128;
+/// A look by one member pays for itself if there are this many edges for each fact that is asked for.
+const EDGES_EACH: usize = 100;
 
 /// The best candidates so far that a query allows.
 pub(super) struct Shortlist<'a, A: Architecture> {
@@ -36,15 +38,17 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
 
     /// Scores each of `pairs` in each order that could give a fact, a block at a time, and gives the best facts.
     pub fn search(mut self, pairs: impl Iterator<Item = [EntityId; 2]>) -> Result<Discoveries> {
-        if self.extractor.transformer().is_none() {
-            self.in_blocks(pairs, Self::consider)?;
-        } else {
+        let edges = self.text.unwrap_or(self.extractor.graph()).corpus.edges.len();
+        let is_choosy = self.query.top <= edges / EDGES_EACH || self.query.min_score >= 0.5;
+        if self.extractor.transformer().is_some() || is_choosy && self.extractor.has_ceilings() {
             self.consider_hopeful(pairs)?;
+        } else {
+            self.in_blocks(pairs, Self::consider)?;
         }
         Ok(Discoveries { implied: self.left_out.len(), findings: self.findings()? })
     }
 
-    /// A transformer is slow, so it reads pairs in the order of their ceilings, until no other could be listed.
+    /// Scores pairs in full in the order of their ceilings, until no other could be listed.
     fn consider_hopeful(&mut self, pairs: impl Iterator<Item = [EntityId; 2]>) -> Result<()> {
         let mut hopes = Vec::new();
         self.in_blocks(pairs, |list, ends| list.hopes(ends).map(|more| hopes.extend(more)))?;
@@ -61,13 +65,14 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
     /// Hands `take` the orders of `pairs` that could give a fact, a block at a time.
     fn in_blocks(
         &mut self,
-        pairs: impl Iterator<Item = [EntityId; 2]>,
+        mut pairs: impl Iterator<Item = [EntityId; 2]>,
         mut take: impl FnMut(&mut Self, &[[EntityId; 2]]) -> Result<()>,
     ) -> Result<()> {
-        let mut ends = Vec::new();
-        for [a, b] in pairs {
-            ends.extend([[a, b], [b, a]].into_iter().filter(|&ends| self.wanted.admits_any(ends)));
-            if ends.len() + 2 > self.extractor.block() {
+        let (mut ends, block) = (Vec::new(), self.extractor.block());
+        while let some @ [_, ..] = &Vec::from_iter(pairs.by_ref().take(block.div_ceil(4)))[..] {
+            let orders = some.par_iter().with_min_len(64).flat_map_iter(|&[a, b]| [[a, b], [b, a]]);
+            ends.par_extend(orders.filter(|&ends| self.wanted.admits_any(ends)));
+            if ends.len() > block / 2 {
                 take(self, &std::mem::take(&mut ends))?;
             }
         }
@@ -80,9 +85,13 @@ impl<'a, A: Architecture> Shortlist<'a, A> {
         let (ceilings, relations) =
             (self.extractor.ceilings(&pairs, self.text, self.stored)?, self.extractor.relations());
         let hope = |(&ends, row): (&[EntityId; 2], &[f64])| {
-            (self.wanted.open(ends).map(|column| row[column]).fold(-1.0, f64::max), ends)
+            let higher = |best: f64, (column, &score)| {
+                if score > best && self.wanted.is_open(ends, column) { score } else { best }
+            };
+            (row.iter().enumerate().fold(-1.0, higher), ends)
         };
-        let hopes = Vec::from_iter(ends.iter().zip(ceilings.chunks(relations.len())).map(hope));
+        let hopes: Vec<_> =
+            ends.par_iter().zip(ceilings.par_chunks(relations.len())).with_min_len(64).map(hope).collect();
         let orders = hopes.chunk_by(|(_, [head, tail]), (_, other)| *other == [*tail, *head]);
         Ok(orders.map(|both| (both[0].0.max(both[both.len() - 1].0), both[0].1)).collect())
     }

@@ -68,12 +68,13 @@ impl<'a, A: Architecture> Wanted<'a, A> {
         })
     }
 
-    /// The columns in which the pair could give a fact, whatever its scores.
-    pub fn open(&self, [head, tail]: [EntityId; 2]) -> impl Iterator<Item = usize> {
-        self.columns.iter().copied().filter(move |&column| match self.signatures.holds(head, column, tail) {
-            true => self.of_text,
-            false => self.signatures.admits(head, column, tail),
-        })
+    /// Whether the pair could give a fact in this column, whatever its scores.
+    pub fn is_open(&self, [head, tail]: [EntityId; 2], column: usize) -> bool {
+        self.columns.binary_search(&column).is_ok()
+            && match self.signatures.holds(head, column, tail) {
+                true => self.of_text,
+                false => self.signatures.admits(head, column, tail),
+            }
     }
 
     /// Whether the pair is to be scored. One that the graph has may decide against its reverse.

@@ -33,7 +33,10 @@ impl<A: Architecture> Extractor<A> {
     ) -> Result<Vec<Finding>> {
         let (bag, featurizer) = (bags.get(index), self.retriever().featurizer.as_deref());
         // A sentence's reading depends on that sentence alone, so each is read once.
-        let whole = self.reads().then(|| bags.without(index, &[Vec::new()], featurizer).with_wording());
+        let whole = self
+            .reads()
+            .then(|| bags.without(index, &[Vec::new()], featurizer).with_wording(&self.retriever().scratch));
+        let whole = whole.transpose()?;
         let read =
             whole.as_ref().map(|whole| self.opinions(whole, |_| pair).map(|opinions| (whole, opinions))).transpose()?;
         let readings = read.as_ref().map(|(whole, opinions)| Vec::from_iter(opinions.of_sentences(whole, 0)));

@@ -18,6 +18,8 @@ use crate::{Error, Result};
 
 /// The width of the attention's queries, where there are encoders.
 const QUERY_WIDTH: usize = 32;
+/// The commonest features and the commonest wording that get a row. Rarer ones cost time and memory, and taught nothing.
+const MOST_ROWS: [usize; 2] = [28_000, 46_000];
 
 /// The settings of [`BestModel`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +31,10 @@ pub struct BestConfig {
     /// The percentage of training pairs that are shown as if nobody had curated their documents. Default: 75.
     #[serde(default)]
     pub uncurated: u8,
+    /// The most by which the members' mean logit can exceed the first member's. That bounds a score once one member has
+    /// looked, so a search asks the others only about the pairs that could be listed. Default: 2.
+    #[serde(default)]
+    pub lift: Option<u8>,
     /// Which counts it reads.
     pub counts: CountsConfig,
     /// The width of the vector that the counts are summed into. Default: 128.
@@ -51,6 +57,7 @@ impl Default for BestConfig {
         Self {
             reader: Some(SentenceReaderConfig::default()),
             uncurated: 75,
+            lift: Some(2),
             counts: CountsConfig::default(),
             width: 128,
             hidden: 128,
@@ -66,6 +73,7 @@ impl BestConfig {
     builders! {
         with_reader: reader: Option<SentenceReaderConfig>,
         with_uncurated: uncurated: u8,
+        with_lift: lift: Option<u8>,
         with_counts: counts: CountsConfig,
         with_width: width: usize,
         with_hidden: hidden: usize,
@@ -112,9 +120,13 @@ impl Architecture for BestConfig {
             .with_dropout(0.0)
             .with_biases(blueprint.priors());
         let shared = |width| {
-            SharedScorerConfig::new(blueprint.features, blueprint.relations, self.hidden)
-                .with_width(width)
-                .init(seed.named("shared"), device)
+            SharedScorerConfig::new(
+                blueprint.relation_features.unwrap_or(blueprint.features),
+                blueprint.relations,
+                self.hidden,
+            )
+            .with_width(width)
+            .init(seed.named("shared"), device)
         };
         Ok(BestModel {
             counts: FeatureEmbedding::new(blueprint.features, self.width, 0.02, seed.named("counts"), device),
@@ -137,7 +149,8 @@ impl Architecture for BestConfig {
             facts_per_bag: 0,
             complexity: false,
             only_shows_paths: self.filters.is_none(),
-            spares_paths: false,
+            most_rows: MOST_ROWS,
+            lift: self.lift,
             across: self.counts.across,
             reads: self.reader.is_some(),
             uncurated: self.uncurated,

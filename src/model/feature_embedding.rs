@@ -6,7 +6,6 @@ use burn::prelude::*;
 use super::{Pass, normal};
 use crate::bag::Features;
 use crate::data::Seed;
-use crate::ops;
 
 /// Sums a learned vector for each feature, times the feature's value.
 #[derive(Module, Debug)]
@@ -24,6 +23,6 @@ impl FeatureEmbedding {
     /// # Shapes
     /// - output: `[features.entries.len(), width]`
     pub fn forward(&self, features: &Features, pass: &Pass) -> Tensor<2> {
-        ops::sparse_sums(pass.rows_at(&self.table, &features.rows, features.entries.origin.as_ref()), &features.entries)
+        pass.sums(&self.table, features)
     }
 }

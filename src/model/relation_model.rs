@@ -22,6 +22,9 @@ pub struct Blueprint {
     pub rows: usize,
     /// Rows in a table of features.
     pub features: usize,
+    /// Rows in a table of the features that a pair has with a relation, if those are only the first so many.
+    #[serde(default)]
+    pub relation_features: Option<usize>,
     /// Rows in a table of wording.
     #[serde(default)]
     pub wording: usize,

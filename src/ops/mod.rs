@@ -55,4 +55,4 @@ pub(crate) use rows::{gather_rows, update};
 pub(crate) use self_attention::{SelfAttention, self_attention};
 pub use sequences::Sequences;
 pub use sparse_sums::SparseRows;
-pub(crate) use sparse_sums::{pick_rows, sparse_sums};
+pub(crate) use sparse_sums::{pick_rows, sparse_sums, sums_in_table};

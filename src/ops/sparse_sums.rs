@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use burn::prelude::*;
 
+use super::cpu;
 use super::operation::{Launcher, Operation, apply, on_cpu, on_gpu};
 use super::plain::{indices, matrix, plain_sums};
 use super::pool::Origin;
+use super::route::Route;
 use crate::data::{Feature, Ragged};
 
 /// A sparse matrix, as each row's entries.
@@ -15,6 +17,17 @@ use crate::data::{Feature, Ragged};
 pub struct SparseRows {
     pub(crate) entries: Ragged<Feature>,
     pub(crate) origin: Option<Origin>,
+}
+
+impl SparseRows {
+    /// The same matrix by column: for each of so many `keys`, the rows that use it.
+    pub(crate) fn transposed(&self, keys: usize) -> Ragged<Feature> {
+        let rows = (0..).zip(self.iter());
+        Ragged::grouped(
+            keys,
+            rows.flat_map(|(key, row)| row.iter().map(move |entry| (entry.key as usize, Feature { key, ..*entry }))),
+        )
+    }
 }
 
 impl Deref for SparseRows {
@@ -48,6 +61,12 @@ pub fn sparse_sums(vectors: Tensor<2>, features: &Arc<SparseRows>) -> Tensor<2> 
         return Tensor::zeros([features.len(), vectors.dims()[1]], &vectors.device());
     }
     apply(SparseSums(features.clone()), [vectors])
+}
+
+/// [`sparse_sums`] of some `rows` of a `table` that tracks no gradient, if its device can read them where they lie.
+pub(crate) fn sums_in_table(table: &Tensor<2>, rows: &[u32], features: &SparseRows) -> Option<Tensor<2>> {
+    let serves = Route::of(table).is_some() && !table.is_autodiff() && !rows.is_empty();
+    serves.then(|| cpu::sums_in_table(table, rows, features))
 }
 
 /// These `rows` of `vectors`. Unlike that of Burn's `select`, its gradient repeats on a GPU when a row is picked twice.

@@ -47,9 +47,10 @@ pub fn add_to_model(folder: impl AsRef<Path>, mut inputs: Inputs) -> Result<Addi
     let data = Manifest::Model.open(folder, &needed.data)?;
     let (earlier, mut seen): (Graph, Seen) = (data.columns("graph")?, data.columns("seen")?);
     needed.id_rules.complete(&mut inputs);
+    inputs.scratch_near(folder);
     let (graph, reading, denied) = earlier.extended(inputs, &needed.relations)?;
     seen.rule_out(&denied);
-    let rows = Array::from(data.columns::<Vocabulary>("vocabulary")?.token_rows(&graph, &graph));
+    let rows = Array::from(data.columns::<Vocabulary>("vocabulary")?.token_rows(&graph, &graph, earlier.has_tokens()));
     let blob = data.blob().replacing("graph", &graph).replacing("token_rows", &rows).replacing("seen", &seen);
     content.insert("data".into(), Manifest::Model.put(folder, "data", blob)?.into());
     let files = content.values().filter_map(|value| if let Value::String(name) = value { Some(name) } else { None });

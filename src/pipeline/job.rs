@@ -60,6 +60,8 @@ pub struct Job {
     pub decisions: Vec<PathBuf>,
     /// Rules of the relations, which overrule those that the knowledge graph shows.
     pub rules: Vec<Rule>,
+    /// Without [`train`](Self::train), the most pairs that are drawn to learn from. Default: [`Dataset::MAX_PAIRS`].
+    pub max_pairs: usize,
     /// A file of pretrained word vectors.
     pub word_vectors: Option<PathBuf>,
     /// The model and its training.
@@ -78,6 +80,7 @@ impl Job {
             relations: Vec::new(),
             decisions: Vec::new(),
             rules: Vec::new(),
+            max_pairs: Dataset::MAX_PAIRS,
             word_vectors: None,
             recipe: Recipe::default(),
             existing: Existing::Refuse,
@@ -90,6 +93,7 @@ impl Job {
         with_relations: relations: Vec<String>,
         with_decisions: decisions: Vec<PathBuf>,
         with_rules: rules: Vec<Rule>,
+        with_max_pairs: max_pairs: usize,
         with_word_vectors: word_vectors: Option<PathBuf>,
         with_recipe: recipe: Recipe,
         with_existing: existing: Existing,
@@ -101,7 +105,7 @@ impl Job {
         let (train, valid) = (read(&self.train)?, read(&self.valid)?);
         let word_vectors = self.word_vectors.as_deref().map(read_word_vectors).transpose()?;
         let decisions = Decisions::read(&self.decisions)?;
-        let mut builder = GraphBuilder::default();
+        let mut builder = GraphBuilder::for_inputs(&self.inputs);
         Event::Read(&self.inputs.read(&mut builder)?).tell(observer)?;
         let (denied, graph) = (builder.denied().to_vec(), builder.build()?);
         let labels = train.iter().flatten().flat_map(|pair| &pair.relations);
@@ -115,7 +119,8 @@ impl Job {
             (Some(train), Some(valid)) => Dataset::new(graph, train, valid),
             (Some(train), None) => Dataset::split(graph, train),
             (None, valid) => {
-                let (dataset, supervision) = Dataset::distant_under(graph, &self.relations, valid, schema.rules())?;
+                let (dataset, supervision) =
+                    Dataset::distant_under(graph, &self.relations, valid, schema.rules(), self.max_pairs)?;
                 Event::Note(&supervision.to_string()).tell(observer)?;
                 dataset
             }
@@ -167,6 +172,7 @@ impl Job {
         self.existing.has_finished(folder)?;
         let mut job = self.clone();
         let id_rules = IdRules::take(&mut job.inputs)?;
+        job.inputs.scratch_near(folder);
         let mut dataset = job.dataset(observer)?;
         dataset.check()?;
         let (architecture, curriculum) = self.recipe.resolve(&mut dataset);

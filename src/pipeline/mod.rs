@@ -4,6 +4,7 @@ mod addition;
 mod benchmark;
 mod choices;
 mod experiment;
+mod indexing;
 mod job;
 mod recipe;
 
@@ -11,5 +12,6 @@ pub use addition::{Addition, add_to_model};
 pub use benchmark::{Benchmark, BenchmarkFiles, Census, Count};
 pub use choices::{Departure, Preset, Variant};
 pub use experiment::{AttentionShare, Case, CaseStudy, Experiment, RelationScore, Results, Row, Run, Spread};
+pub use indexing::write_index;
 pub use job::{Existing, Job};
 pub use recipe::Recipe;

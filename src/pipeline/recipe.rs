@@ -17,6 +17,10 @@ use crate::{Error, Extractor, Result};
 /// The epochs of `best`. On a small dataset it takes up to five times as many, so as to see this many pairs in all.
 const BEST_EPOCHS: usize = 6;
 const FEWEST_PAIRS_SEEN: usize = 5000;
+/// On a large dataset its batch grows to take the pairs in this many steps, up to the largest size. A step costs by
+/// the distinct features that it updates, and those grow far more slowly than the pairs.
+const BEST_STEPS: usize = 160;
+const LARGEST_BATCH: usize = 512;
 
 /// A variant and a preset, with any settings that replace theirs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -117,7 +121,11 @@ impl Recipe {
         if self.variant == Variant::Best && self.epochs.is_none() {
             recipe.epochs = Some((FEWEST_PAIRS_SEEN / dataset.train.len().max(1)).clamp(BEST_EPOCHS, 5 * BEST_EPOCHS));
         }
-        (recipe.architecture(), recipe.curriculum())
+        let mut curriculum = recipe.curriculum();
+        if self.variant == Variant::Best && self.batch.is_none() {
+            curriculum.batch = (dataset.train.len() / BEST_STEPS).clamp(curriculum.batch, LARGEST_BATCH);
+        }
+        (recipe.architecture(), curriculum)
     }
 
     /// Refuses settings that are out of range, or that the variant would ignore.

@@ -12,9 +12,9 @@ use super::config::read_config;
 use super::download::download;
 use super::tensors::read_tensors;
 use super::{Subwords, renaming};
-use crate::data::Seed;
+use crate::data::{Seed, checksum_of};
 use crate::model::{Transformer, TransformerConfig};
-use crate::store::{Shared, checksum_of};
+use crate::store::Shared;
 use crate::{Error, Result};
 
 /// A pretrained encoder on disk, with its tokenizer. It serialises as a checksum of its content.

@@ -28,17 +28,17 @@ fn is_form(word: &str, stem: &str) -> bool {
     word == stem || word.starts_with(stem) && stem.len() >= SHORTEST && word.len() <= stem.len() + 4
 }
 
-pub(crate) struct Exchanges<'a> {
+pub(crate) struct Exchanges {
     groups: Vec<Rivals>,
     /// For each relation, each group that it is in and its place there.
     places: Vec<Vec<[usize; 2]>>,
     /// The words of the corpus that have each of those stems, with their counts.
-    forms: BTreeMap<String, Vec<(u64, &'a str)>>,
+    forms: BTreeMap<String, Vec<(u64, String)>>,
 }
 
-impl<'a> Exchanges<'a> {
+impl Exchanges {
     /// `names` are the target relations' names, and `graphs` hold the sentences.
-    pub fn new(names: &[&str], graphs: &'a [Graph]) -> Self {
+    pub fn new(names: &[&str], graphs: &[Graph]) -> Self {
         let (mut by_rest, mut forms) = (BTreeMap::<_, Rivals>::new(), BTreeMap::<String, Vec<_>>::new());
         for (relation, name) in (0..).zip(names) {
             let name = name.to_lowercase();
@@ -50,12 +50,12 @@ impl<'a> Exchanges<'a> {
                 forms.entry(stem.into()).or_default();
             }
         }
-        let mut words = Vec::from_iter(graphs.iter().flat_map(Graph::word_counts).filter(|&(_, count)| count > 0));
+        let mut words = Vec::from_iter(graphs.iter().flat_map(Graph::word_counts));
         words.sort_unstable();
         for (stem, forms) in &mut forms {
-            let from = &words[words.partition_point(|&(word, _)| word < stem.as_str())..];
+            let from = &words[words.partition_point(|(word, _)| word < stem)..];
             let same = from.iter().take_while(|(word, _)| word.starts_with(stem));
-            forms.extend(same.filter(|(word, _)| is_form(word, stem)).map(|&(word, count)| (count, word)));
+            forms.extend(same.filter(|(word, _)| is_form(word, stem)).map(|(word, count)| (*count, word.clone())));
         }
         let (groups, mut places) = (Vec::from_iter(by_rest.into_values()), vec![Vec::new(); names.len()]);
         for (group, rivals) in groups.iter().enumerate().filter(|(_, rivals)| rivals.len() > 1) {
@@ -75,8 +75,8 @@ impl<'a> Exchanges<'a> {
             for (rival, other) in drawn.filter(|(rival, other)| has(stem) && !labels.contains(rival) && !has(other)) {
                 // The commonest form with the same ending, so that "increased" becomes "decreased".
                 let exchanged = |token: &Token<'s>| {
-                    let fit = |&&(count, form): &&(u64, &str)| (ending(form, 2) == ending(&token.text, 2), count);
-                    let form = || Some(Token::word(self.forms[other].iter().max_by_key(fit)?.1.to_owned()));
+                    let fit = |(count, form): &&(u64, String)| (ending(form, 2) == ending(&token.text, 2), *count);
+                    let form = || Some(Token::word(self.forms[other].iter().max_by_key(fit)?.1.clone()));
                     if is_form(&token.text, stem) { form() } else { Some(token.clone()) }
                 };
                 let tokens: Option<Vec<Token>> = outline.tokens.iter().map(exchanged).collect();

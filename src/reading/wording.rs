@@ -19,11 +19,20 @@ pub(crate) fn is_spelling(key: u32) -> bool {
     key & 1 == 1
 }
 
+/// The hash of a family's name, which is worked out once.
+macro_rules! family {
+    ($name:literal) => {{
+        static HASH: std::sync::LazyLock<Seed> = std::sync::LazyLock::new(|| Seed(0).named($name));
+        *HASH
+    }};
+}
+
 struct Keys(Vec<u32>);
 
 impl Keys {
-    fn add(&mut self, family: &str, parts: impl IntoIterator<Item = u64>) {
-        self.0.push(parts.into_iter().fold(Seed(0).named(family), Seed::at).0 as u32 & !1);
+    #[inline]
+    fn add(&mut self, family: Seed, parts: impl IntoIterator<Item = u64>) {
+        self.0.push(parts.into_iter().fold(family, Seed::at).0 as u32 & !1);
     }
 
     fn add_spelling(&mut self, family: &str, side: u64, text: &str) {
@@ -92,36 +101,36 @@ fn of_both(words: &[Word], [head, tail]: [usize; 2], types: u64, keys: &mut Keys
     let (between, last) = (&words[first + 1..second], words.len() - 1);
     let near = |reach: usize| &words[first.saturating_sub(reach).max(1)..last.min(second + reach + 1)];
     let count = |words: &[Word], text: &str| words.iter().filter(|word| word.text == text).count().min(3) as u64;
-    keys.add("types", [types]);
-    keys.add("order", [types, order]);
-    keys.add("gap", [order, GAPS.partition_point(|&gap| gap <= between.len()) as u64]);
+    keys.add(family!("types"), [types]);
+    keys.add(family!("order"), [types, order]);
+    keys.add(family!("gap"), [order, GAPS.partition_point(|&gap| gap <= between.len()) as u64]);
     for role in RIVALS.into_iter().chain(REPEATS) {
-        keys.add("count", [hash(role), count(words, role)]);
+        keys.add(family!("count"), [hash(role), count(words, role)]);
     }
     for text in RIVALS.into_iter().chain(REPEATS).chain([",", ";", "(", ")"]) {
-        keys.add("count between", [order, hash(text), count(between, text)]);
+        keys.add(family!("count between"), [order, hash(text), count(between, text)]);
     }
-    between.iter().for_each(|word| keys.add("between", [order, word.whole]));
-    words[1..first].iter().for_each(|word| keys.add("before", [word.stem]));
-    words[second + 1..last].iter().for_each(|word| keys.add("after", [word.stem]));
-    near(3).iter().filter(|word| word.length > 3).for_each(|word| keys.add("typed", [types, word.stem]));
+    between.iter().for_each(|word| keys.add(family!("between"), [order, word.whole]));
+    words[1..first].iter().for_each(|word| keys.add(family!("before"), [word.stem]));
+    words[second + 1..last].iter().for_each(|word| keys.add(family!("after"), [word.stem]));
+    near(3).iter().filter(|word| word.length > 3).for_each(|word| keys.add(family!("typed"), [types, word.stem]));
     // A longer stem tells "activated" from "activity".
     near(4)
         .iter()
         .filter(|word| word.length > STEM)
-        .for_each(|word| keys.add("word", [hash(beginning(word.text, STEM + 2))]));
+        .for_each(|word| keys.add(family!("word"), [hash(beginning(word.text, STEM + 2))]));
     // Pieces let "upregulated" and "regulation" share what is learnt of either.
     let pieces = near(4).iter().filter(|word| word.length > STEM).flat_map(|word| grams(beginning(word.text, NAME), 4));
-    pieces.for_each(|piece| keys.add("piece", [hash(piece)]));
+    pieces.for_each(|piece| keys.add(family!("piece"), [hash(piece)]));
     for outside in [&words[first.saturating_sub(5)..=first], &words[second..=last.min(second + 5)]] {
-        outside.windows(2).for_each(|two| keys.add("shapes", [two[0].shape, two[1].shape]));
+        outside.windows(2).for_each(|two| keys.add(family!("shapes"), [two[0].shape, two[1].shape]));
     }
     let frame = between
         .iter()
         .filter(|word| word.is_mention || word.text == "and" || !word.text.starts_with(char::is_alphanumeric));
-    keys.add("frame", frame.map(|word| word.whole).chain([order]));
+    keys.add(family!("frame"), frame.map(|word| word.whole).chain([order]));
     if between.len() < 8 {
-        keys.add("pattern", between.iter().map(|word| word.shape).chain([order]));
+        keys.add(family!("pattern"), between.iter().map(|word| word.shape).chain([order]));
     }
 }
 
@@ -129,24 +138,24 @@ fn of_both(words: &[Word], [head, tail]: [usize; 2], types: u64, keys: &mut Keys
 fn walk(words: &[&Word], way: u64, order: u64, keys: &mut Keys) {
     let close = &words[..words.len().min(8)];
     for (step, word) in close.iter().enumerate() {
-        keys.add("near", [way, order, u64::from(step < 3), word.stem]);
+        keys.add(family!("near"), [way, order, u64::from(step < 3), word.stem]);
         if step < 3 {
-            keys.add("next", [way, step as u64, word.stem]);
+            keys.add(family!("next"), [way, step as u64, word.stem]);
         }
         if (1..3).contains(&step) {
-            keys.add("phrase", words[..=step].iter().map(|word| word.stem).chain([way]));
+            keys.add(family!("phrase"), words[..=step].iter().map(|word| word.stem).chain([way]));
         }
     }
     let mut crossed = false;
     for word in words {
         if word.length >= STEM {
-            keys.add("clause", [way, crossed.into(), word.stem]);
+            keys.add(family!("clause"), [way, crossed.into(), word.stem]);
         }
         crossed |= word.is_mention || matches!(word.text, "," | ";" | "and");
     }
     let content = close.iter().filter(|word| word.length >= STEM || word.is_mention).map(|word| word.stem);
-    (0..3).zip(content.clone()).for_each(|(step, stem)| keys.add("content", [way, step, stem]));
-    keys.add("content phrase", content.take(2).chain([way]));
+    (0..3).zip(content.clone()).for_each(|(step, stem)| keys.add(family!("content"), [way, step, stem]));
+    keys.add(family!("content phrase"), content.take(2).chain([way]));
 }
 
 /// How the two mentions are spelt, and what touches them.
@@ -154,18 +163,18 @@ fn of_mentions(outline: &Outline, keys: &mut Keys) {
     let (text, ends) = (outline.sentence.text(), outline.sentence.ends());
     let names = ends.each_ref().map(|end| beginning(&text[end.span.clone()], NAME));
     let lower = names.map(str::to_lowercase);
-    keys.add("named after", [lower[1].contains(beginning(&lower[0], 4)).into()]);
+    keys.add(family!("named after"), [lower[1].contains(beginning(&lower[0], 4)).into()]);
     for (side, ((end, name), lower)) in (0..).zip(ends.iter().zip(names).zip(&lower)) {
         let touching = [text[..end.span.start].chars().next_back(), text[end.span.end..].chars().next()];
         for (which, sign) in (0..).zip(touching) {
             keys.add(
-                "touches",
+                family!("touches"),
                 [side, which, sign.map_or(0, |sign| if sign.is_alphanumeric() { 1 } else { sign.into() })],
             );
         }
         let near = outline.sentence.mentions_in(end.span.start.saturating_sub(NAME)..end.span.end);
         for other in near.filter(|other| other != end && other.span.end > end.span.start) {
-            keys.add("overlaps", [side, hash(other.kind.unwrap_or_default())]);
+            keys.add(family!("overlaps"), [side, hash(other.kind.unwrap_or_default())]);
         }
         let class = |sign: char| {
             if sign.is_numeric() {

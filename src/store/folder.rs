@@ -16,11 +16,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::access::most_private;
 use super::atomic::{UNFINISHED, begin, finish};
-use super::blob::{Blob, Opened, checksum, checksum_of, map};
+use crate::data::{Blob, Opened, Summing, checksum, checksum_of, map};
 use crate::{Error, Result};
 
 /// The version of the model folder's format.
-pub const FORMAT: u64 = 3;
+pub const FORMAT: u64 = 4;
 
 /// A hash, which begins with `#`, or a value for each piece of data and each setting that a training run depends on.
 pub(crate) type Fingerprint = BTreeMap<String, String>;
@@ -99,10 +99,10 @@ impl Manifest {
     pub fn put(self, folder: &Path, role: &str, blob: Blob) -> Result<String> {
         let attempt = || -> std::io::Result<String> {
             std::fs::create_dir_all(folder)?;
-            let mut writer = BufWriter::new(begin_in(folder)?);
+            let mut writer = Summing::new(BufWriter::new(begin_in(folder)?));
             blob.write(&mut writer)?;
+            let (writer, checksum) = writer.finish();
             let file = writer.into_inner()?;
-            let checksum = checksum_of(file.as_file())?;
             let name = format!("{}-{role}-{checksum:016x}.safetensors", self.name());
             let path = folder.join(&name);
             // The same content may be there and mapped, and Windows cannot replace a mapped file.

@@ -2,13 +2,11 @@
 
 mod access;
 mod atomic;
-mod blob;
 mod folder;
 mod lock;
 mod weights;
 
 pub use atomic::write_atomically;
-pub(crate) use blob::{Blob, checksum_of};
 pub use folder::{FORMAT, is_model_file};
 pub(crate) use folder::{Fingerprint, Manifest};
 pub(crate) use lock::Lock;

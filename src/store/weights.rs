@@ -7,8 +7,7 @@ use burn::module::{ModuleMapper, Param};
 use burn::prelude::*;
 use safetensors::Dtype;
 
-use super::blob::{Blob, Entry, Opened};
-use crate::data::{Array, Columns};
+use crate::data::{Array, Blob, Columns, Entry, Opened};
 use crate::ops::floats;
 use crate::{Error, Result};
 

@@ -38,15 +38,14 @@ impl Examples {
         Self(vec![Vec::new(); relations])
     }
 
-    /// Adds the candidates of the pairs that `takes` accepts. One with no relation stands for `unrelated` such pairs.
-    pub fn add(&mut self, opinions: &Opinions, gold: &Gold, unrelated: f64, takes: impl Fn(usize) -> bool) {
+    /// Adds the candidates of the pairs that have a `weight`, which is how many pairs each stands for.
+    pub fn add(&mut self, opinions: &Opinions, gold: &Gold, weight: impl Fn(usize) -> Option<f64>) {
         let (relations, mut right) = (self.0.len(), gold.right.iter().peekable());
         for (first, row) in (0..).step_by(relations).zip(opinions.probabilities.chunks(relations)) {
-            if !takes(first / relations) {
+            let Some(weight) = weight(first / relations) else {
                 while right.next_if(|&&at| at < first + relations).is_some() {}
                 continue;
-            }
-            let weight = if right.peek().is_some_and(|&&at| at < first + relations) { 1.0 } else { unrelated };
+            };
             for ((at, &probability), examples) in (first..).zip(row).zip(&mut self.0) {
                 let reading = opinions.text.get(at).copied();
                 let (opinions, is_right) =
@@ -84,15 +83,26 @@ impl Examples {
         let mut ranked =
             Vec::from_iter(all.map(|(relation, it)| (score(relation, it.opinions), it.is_right, it.weight)));
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)).then(a.2.total_cmp(&b.2)));
-        let (facts, [mut hits, mut rank, mut area, mut best]) = (self.facts() as f64, [0.0f64; 4]);
+        let facts: f64 = ranked.iter().map(|&(_, is_right, weight)| f64::from(is_right) * weight).sum();
+        let [mut hits, mut rank, mut area, mut best] = [0.0f64; 4];
         for (_, is_right, weight) in ranked {
             rank += weight;
             if is_right {
-                hits += 1.0;
-                (area, best) = (area + hits / rank / facts, best.max(2.0 * hits / (rank + facts)));
+                hits += weight;
+                (area, best) = (area + weight * hits / rank / facts, best.max(2.0 * hits / (rank + facts)));
             }
         }
         [area, best]
+    }
+
+    /// `line` for each relation, raised by as much as thinning its facts has lowered their odds.
+    fn unthinned(&self, line: Line) -> Vec<Line> {
+        let of_relation = |all: &Vec<Example>| {
+            let right = all.iter().filter(|example| example.is_right);
+            let weight = right.clone().map(|example| example.weight).sum::<f64>() / right.count().max(1) as f64;
+            Line { shift: line.shift + weight.max(1.0).ln(), ..line }
+        };
+        self.0.iter().map(of_relation).collect()
     }
 
     fn facts(&self) -> usize {
@@ -102,7 +112,7 @@ impl Examples {
     /// The average precision of guessing by how common each relation is.
     fn chance(&self) -> f64 {
         let totals = |all: &Vec<Example>| {
-            all.iter().fold([0.0; 2], |[right, all], it| [right + f64::from(it.is_right), all + it.weight])
+            all.iter().fold([0.0; 2], |[right, all], it| [right + f64::from(it.is_right) * it.weight, all + it.weight])
         };
         let mut totals = Vec::from_iter(self.0.iter().map(totals).filter(|[right, _]| *right > 0.0));
         totals.sort_by(|a, b| (b[0] / b[1]).total_cmp(&(a[0] / a[1])));
@@ -134,9 +144,9 @@ pub(super) fn calibrate(
         [&held_out]
             .into_iter()
             .chain(&by_one)
-            .fold(vec![overall; relations], |lines, examples| examples.fit(lines, least))
+            .fold(held_out.unthinned(overall), |lines, examples| examples.fit(lines, least))
     });
-    let across = across.map(|across| across.fit(vec![overall; relations], LEAST[0])).unwrap_or_default();
+    let across = across.map(|across| across.fit(across.unthinned(overall), LEAST[0])).unwrap_or_default();
     let rough = valid.fit(start.clone(), LEAST[0]);
     let focus = |relation: usize, example: &mut Example| {
         example.weight *= if sigmoid(rough[relation].at(example.opinions)) < FAINT.0 { FAINT.1 } else { 1.0 };
@@ -153,7 +163,8 @@ pub(super) fn calibrate(
         let examples = examples.map(|_, example| example.opinions[0] = 0.0);
         (examples.fit(start, LEAST[0]), examples)
     };
-    let first = of_text(all, vec![Line { reading: 1.0, ..overall }; relations]);
+    let start = all.unthinned(Line { reading: 1.0, ..overall });
+    let first = of_text(all, start);
     let (text, all) = reread.into_iter().fold(first, |(lines, _), reread| of_text(reread, lines));
     // For calibrated scores, the cut that gives the best F1 lies at half of that F1.
     let stated_at = log_odds(all.measure(|relation, opinions| text[relation].at(opinions))[1] / 2.0);

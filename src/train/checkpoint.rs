@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Curriculum;
 use super::update::{Memory, flat};
-use crate::data::Array;
-use crate::store::{Blob, Fingerprint, Manifest, Shared, Weights};
+use crate::data::{Array, Blob};
+use crate::store::{Fingerprint, Manifest, Shared, Weights};
 use crate::{Error, Result};
 
 /// Where a member's training stands.

@@ -7,9 +7,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Curriculum;
 use crate::bag::Dataset;
-use crate::data::Pair;
+use crate::data::{Blob, Pair};
 use crate::model::Architecture;
-use crate::store::{Blob, Fingerprint};
+use crate::store::Fingerprint;
 
 pub(crate) fn fingerprint(curriculum: &Curriculum, architecture: &impl Architecture, dataset: &Dataset) -> Fingerprint {
     let hash = |write: &dyn Fn(&mut Xxh3)| {

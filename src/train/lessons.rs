@@ -1,5 +1,7 @@
 //! What a reader of sentences is trained on: the bags' sentences with features left out at random, and altered copies.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use crate::bag::{Bags, Batcher, Lessons};
@@ -33,13 +35,13 @@ pub(super) fn chance(seed: Seed) -> f64 {
 }
 
 /// Alters the sentences of related pairs.
-pub(super) struct Alterer<'a>(Exchanges<'a>);
+pub(super) struct Alterer(Exchanges);
 
 /// A sentence's place, the relations that it speaks less and more for with a word exchanged, and what it then is.
 type Exchange<'s> = (usize, [u32; 2], Outline<'s>);
 
-impl<'a> Alterer<'a> {
-    pub fn new(bags: &'a Bags, relations: &[String]) -> Self {
+impl Alterer {
+    pub fn new(bags: &Bags, relations: &[String]) -> Self {
         let names = Vec::from_iter(relations.iter().map(|relation| bags.graphs[0].readable(relation)));
         Self(Exchanges::new(&names, &bags.graphs))
     }
@@ -86,16 +88,16 @@ impl Contrasts {
 
     /// One step's lessons from the bags at `indices`, which have these `labels`.
     pub fn lessons(&self, batcher: &Batcher, indices: &[usize], labels: &Ragged<u32>, mut seed: Seed) -> Lessons {
-        let (mut lessons, mut rows) = (Lessons::default(), Vec::<&[u32]>::new());
+        let (mut lessons, mut rows) = (Lessons::default(), Vec::<Cow<[u32]>>::new());
+        let wording = |index: usize, at: usize| batcher.bags.wording(batcher.bags.sentence_places(index).start + at);
         for (&index, labels) in indices.iter().zip(labels.iter()) {
-            let sentences = Vec::from_iter(batcher.bags.wording(index));
-            let (start, drawn) = (rows.len(), seed.sample(sentences.len(), SENTENCES));
-            rows.extend(drawn.into_iter().map(|at| sentences[at]));
+            let (start, drawn) = (rows.len(), seed.sample(batcher.bags.sentence_places(index).len(), SENTENCES));
+            rows.extend(drawn.into_iter().filter_map(|at| wording(index, at)));
             if rows.len() > start {
                 lessons.push(rows.len() - start, labels);
             }
             for &row in self.coordinated[index].iter().filter(|_| chance(seed.at(index as u64)) < COORDINATED) {
-                rows.push(&self.wording[row as usize]);
+                rows.push(self.wording[row as usize].into());
                 lessons.push(1, &[]);
             }
         }
@@ -103,18 +105,21 @@ impl Contrasts {
         for &index in indices {
             for &[at, row, less, more] in &self.exchanged[index] {
                 lessons.twins.extend([rows.len() as u32; 2]);
-                rows.extend(
-                    batcher.bags.wording(index).nth(at as usize).into_iter().chain([&self.wording[row as usize][..]]),
-                );
+                rows.extend(wording(index, at as usize).into_iter().chain([self.wording[row as usize].into()]));
                 lessons.exchanges.push([less, more]);
             }
         }
         let thinned = rows.iter().zip(&lessons.twins).map(|(keys, &twin)| {
             let seed = seed.named("dropout").at(twin.into());
             let is_bare = chance(seed) < DROP_SPELLING;
-            let kept =
-                move |&&key: &&u32| !(is_bare && is_spelling(key)) && chance(seed.at(key.into())) >= DROP_FEATURE;
-            (keys.iter().filter(kept).copied(), keys.len() as f32 * ((1.0 - DROP_FEATURE) as f32).powi(2))
+            // With no branch on a draw, which no predictor could learn.
+            let (mut kept, mut count) = (keys.to_vec(), 0);
+            for &key in keys.iter() {
+                kept[count] = key;
+                count += usize::from(!(is_bare & is_spelling(key)) & (chance(seed.at(key.into())) >= DROP_FEATURE));
+            }
+            kept.truncate(count);
+            (keys.len() as f32 * ((1.0 - DROP_FEATURE) as f32).powi(2), kept)
         });
         Lessons { wording: batcher.wording(thinned), ..lessons }
     }

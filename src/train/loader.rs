@@ -14,7 +14,7 @@ use super::resident::Resident;
 use super::uncurated::training_bags;
 use super::{Event, Observer};
 use crate::bag::{Bags, Batch, Batcher, Dataset, Retriever, Rows, Vocabulary, fact_key, pair_key};
-use crate::data::{Array, Pair, PathKind, Ragged, Seed};
+use crate::data::{Array, Pair, PathKind, Ragged, Scratch, Seed};
 use crate::extractor::{Description, FineTuned, Line, Seen, Settings, Trained, log_odds};
 use crate::graph::Graph;
 use crate::infer::{Gold, Opinions, opinions};
@@ -23,7 +23,7 @@ use crate::model::{Architecture, Blueprint};
 use crate::{Extractor, Result};
 
 /// The pairs whose bags are held at a time in calibration.
-const BLOCK: usize = 1 << 13;
+const BLOCK: usize = 1 << 12;
 
 /// A bag, with the label that it is trained on.
 #[derive(Clone, Copy)]
@@ -55,6 +55,8 @@ pub struct Loader<A> {
     folds: Vec<Option<usize>>,
     contrasts: Option<Contrasts>,
     valid: Bags,
+    /// How many pairs each of those stands for.
+    valid_weights: Vec<f64>,
     gold: Gold,
 }
 
@@ -76,7 +78,8 @@ impl<A: Architecture> Loader<A> {
         dataset.check()?;
         let (relations, search) = (dataset.relations.clone(), dataset.search.clone());
         let settings = Settings { architecture: architecture.clone(), relations, search, stored: dataset.stored, seed };
-        let mut retriever = settings.retriever(dataset.training_graph(), crate::device::room(device));
+        let mut retriever = settings.retriever(dataset.training_graph()?, crate::device::room(device));
+        retriever.scratch = dataset.graph.scratch.clone();
         if retriever.needs.only_shows_paths {
             retriever.search.paths_per_kind = 0;
         }
@@ -93,6 +96,7 @@ impl<A: Architecture> Loader<A> {
         let blueprint = Blueprint {
             rows: vocabulary.rows(),
             features: vocabulary.features(),
+            relation_features: vocabulary.relation_features(),
             wording: vocabulary.wording(),
             relations: columns.len(),
             kg_relations: graph.relations().len(),
@@ -128,12 +132,13 @@ impl<A: Architecture> Loader<A> {
                 judged: sorted(judged.collect(), &before.judged),
             },
             graph: dataset.graph.clone(),
-            rows: Rows::new(vocabulary, graph),
+            rows: Rows::new(vocabulary, &retriever),
             valid: retriever.bags(&valid, None, dataset.stored)?,
             contrasts: retriever
                 .needs
                 .reads
                 .then(|| Contrasts::new(&train, &labels, &dataset.relations, seed.named("contrasts"))),
+            valid_weights: valid.iter().map(|pair| dataset.thinning.validation_weight(pair)).collect(),
             gold: Gold::new(&valid, &dataset.relations),
             description,
             retriever,
@@ -189,24 +194,33 @@ impl<A: Architecture> Loader<A> {
         calibrates: bool,
         observer: &mut dyn Observer,
     ) -> Result<Extractor<A>> {
+        // The training bags have served, and those that follow are few at a time.
+        self.retriever.scratch = Scratch::default();
+        (self.train, self.contrasts) = (self.retriever.bags(&[], None, dataset.stored)?, None);
         let (priors, none) = (self.blueprint().priors(), || Examples::new(dataset.relations.len()));
         let of_valid = |judge: &dyn Fn(usize) -> Option<usize>| {
             let opinions = self.opinions(&self.valid, &members, judge);
             opinions.with_transformer(transformer.as_deref(), &self.valid, &priors, self.retriever.room)
         };
         let looks_across = dataset.looks_across && self.retriever.needs.across;
-        let add = |groups: [&mut Examples; 2], bags: &Bags, opinions: &Opinions, gold: &Gold, weights: [f64; 2]| {
-            for (group, examples) in groups.into_iter().enumerate() {
-                examples.add(opinions, gold, weights[group], |at| {
-                    usize::from(looks_across && bags.get(at).is_apart()) == group
-                });
+        let add = |groups: [&mut Examples; 2],
+                   bags: &Bags,
+                   opinions: &Opinions,
+                   gold: &Gold,
+                   pairs: Option<&[Pair]>| {
+            for (is_apart, examples) in [false, true].into_iter().zip(groups) {
+                let weight = |at: usize| {
+                    pairs.map_or_else(|| self.valid_weights[at], |pairs| dataset.thinning.weight(&pairs[at], is_apart))
+                };
+                let belongs = |at: usize| (looks_across && bags.get(at).is_apart()) == is_apart;
+                examples.add(opinions, gold, |at| belongs(at).then(|| weight(at)));
             }
         };
         let (mut valid, mut held_out, mut across, by_all) = (none(), none(), none(), of_valid(&|_| None));
-        add([&mut valid, &mut across], &self.valid, &by_all, &self.gold, [1.0; 2]);
+        add([&mut valid, &mut across], &self.valid, &by_all, &self.gold, None);
         let mut by_one = transformer.as_ref().map(|_| none());
         if let Some(by_one) = &mut by_one {
-            add([by_one, &mut none()], &self.valid, &of_valid(&|at| Some(at % members.len())), &self.gold, [1.0; 2]);
+            add([by_one, &mut none()], &self.valid, &of_valid(&|at| Some(at % members.len())), &self.gold, None);
             if let Some((with, without)) =
                 self.auc(|| by_all).zip(self.auc(|| self.opinions(&self.valid, &members, |_| None)))
             {
@@ -219,13 +233,7 @@ impl<A: Architecture> Loader<A> {
             let judge = |at: usize| self.seen.judge(pair_key(&pairs[at].head, &pairs[at].tail), members.len());
             let (bags, gold) =
                 (self.retriever.bags(pairs, None, dataset.stored)?, Gold::new(pairs, &dataset.relations));
-            add(
-                [&mut held_out, &mut across],
-                &bags,
-                &self.opinions(&bags, &members, judge),
-                &gold,
-                dataset.unrelated_weights,
-            );
+            add([&mut held_out, &mut across], &bags, &self.opinions(&bags, &members, judge), &gold, Some(pairs));
         }
         let (calibration, caveat) =
             calibrate(held_out, valid, by_one, looks_across.then_some(across), self.retriever.needs.reads);
@@ -234,7 +242,8 @@ impl<A: Architecture> Loader<A> {
     }
 
     fn opinions(&self, bags: &Bags, members: &[A::Model], judge: impl Fn(usize) -> Option<usize>) -> Opinions {
-        opinions(&Batcher::new(bags, &self.retriever, &self.rows), members, self.blueprint(), judge)
+        opinions(&Batcher::new(bags, &self.retriever, &self.rows), members, |at| judge(at).into())
+            .with_text(bags, &self.blueprint().priors())
     }
 
     pub(super) fn batcher(&self) -> Batcher<'_> {

@@ -27,7 +27,7 @@ impl Resident {
             edges.resize(hop.edge(), 0);
             edges.push(pool.push(&batcher.rows_of(hop))?);
         }
-        for index in (0..bags.len()).filter(|_| !bags.features.is_empty()) {
+        for index in (0..bags.len()).filter(|_| bags.has_features()) {
             let starts = batcher.entries(&[index]).map(|entries| pool.push(&Vec::from_iter(Feature::words(&entries))));
             features.push([starts[0]?, starts[1]?]);
         }

@@ -29,7 +29,7 @@ pub(super) struct Tutor<'a> {
     settings: &'a FineTuning,
     bags: &'a Bags,
     labels: &'a Ragged<u32>,
-    alterer: Alterer<'a>,
+    alterer: Alterer,
     /// The related bags that have a sentence and the unrelated ones, each with how many an epoch draws.
     pools: [(Vec<usize>, usize); 2],
     room: Option<usize>,

@@ -1,10 +1,11 @@
 //! Training bags whose features are taken as they will be on new documents, whose facts the graph lacks.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::Result;
 use crate::bag::{Bags, Dataset, Retriever, document_keys, groups_of_facts};
-use crate::data::{Pair, Seed};
+use crate::data::{Pair, RaggedSpool, Seed, Shelf};
 use crate::extractor::Settings;
 use crate::model::Architecture;
 
@@ -30,12 +31,22 @@ pub(super) fn training_bags<'a, A: Architecture>(
     order.sort_unstable();
     let pairs = Vec::from_iter(order.iter().map(|&(_, at)| dataset.train[at].clone()));
     let (mut bags, facts) = (retriever.gather(&pairs, None, dataset.stored)?, groups_of_facts(graph, group));
+    let mut features = RaggedSpool::new(&retriever.scratch);
     for run in order.chunk_by(|a, b| a.0 == b.0) {
-        let mut facts = facts.iter();
-        let thinner = run[0].0.map(|_| graph.retain_facts(|_| facts.next() != Some(&run[0].0)));
+        let thinner = run[0].0.map(|hidden| {
+            let mut groups = facts.iter();
+            graph.retain_facts(|_| groups.next() != Some(&Some(hidden)), &graph.scratch)
+        });
+        let thinner = thinner.transpose()?;
         let own = thinner.as_ref().and_then(|graph| settings.architecture.featurizer(graph, &settings.relations));
-        bags.add_features(run.len(), own.as_deref().unwrap_or(featurizer), thinner.as_ref().unwrap_or(graph));
+        bags.write_features(
+            run.len(),
+            own.as_deref().unwrap_or(featurizer),
+            thinner.as_ref().unwrap_or(graph),
+            &mut features,
+        );
     }
+    bags.features = Arc::new(Shelf::new(features)?);
     let bags = retriever.require_fit(bags, &pairs)?;
     Ok((pairs.into(), order.into_iter().map(|(_, at)| keys[at]).collect(), bags))
 }

@@ -44,9 +44,7 @@ impl Memory {
         step: u64,
     ) -> M {
         let mut all = loss.backward();
-        let lookups = pass.into_lookups().into_iter();
-        let lookups =
-            lookups.filter_map(|read| Some((read.table, read.rows, read.leaf.grad_remove(&mut all)?))).collect();
+        let lookups = pass.into_lookups().into_iter().filter_map(|read| read.gradient(&mut all)).collect();
         let mut collect = Collect { all, lookups, gradients: BTreeMap::new() };
         let (model, mut gradients) = (map_parameters(model, "", &mut collect), collect.gradients);
         if let Some(clip) = curriculum.clip

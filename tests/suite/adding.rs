@@ -42,7 +42,7 @@ fn built<'a>(parts: impl IntoIterator<Item = &'a Records>) -> Graph {
 }
 
 /// All that can be asked of a graph.
-fn described(graph: &Graph) -> String {
+pub fn described(graph: &Graph) -> String {
     let entities = graph.entities().map(|entity| {
         let id = graph.entity_id(entity);
         (id, graph.readable(id), graph.entity_kind(entity), Vec::from_iter(graph.links(entity)))
@@ -134,7 +134,7 @@ fn an_addition_that_fails_leaves_the_model_as_it_was() {
 
 #[test]
 fn a_model_of_any_format_takes_an_addition() {
-    for name in ["format-1/paper", "format-1/best", "format-2/best", "format-3/best"] {
+    for name in ["format-1/paper", "format-1/best", "format-2/best", "format-3/best", "format-4/best"] {
         let (original, folder) =
             (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name), tempdir().unwrap());
         contents(&original).into_iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());

@@ -7,7 +7,7 @@ use tempfile::tempdir;
 use ugre::bag::{Dataset, Stored, Tokenizer};
 use ugre::data::{Mention, Pair, Sentence};
 use ugre::graph::Graph;
-use ugre::infer::Query;
+use ugre::infer::{Finding, Query};
 use ugre::pipeline::{Recipe, Variant};
 use ugre::pretrained::Pretrained;
 use ugre::train::{Event, FineTuning};
@@ -84,20 +84,26 @@ fn a_pairs_scores_depend_neither_on_other_pairs_nor_on_what_was_read_before() {
 
 #[test]
 fn a_short_list_is_the_start_of_the_list_for_which_everything_is_read() {
-    let discover = |query: Query| {
-        let mut found = MODEL.discover(&query.with_evidence(1)).unwrap();
-        // These depend on what else is listed.
-        found.iter_mut().for_each(|finding| finding.conflicts_with.clear());
-        found
-    };
+    let discover = |query: Query| MODEL.discover(&query.with_evidence(1)).unwrap();
     let all = discover(Query::default().with_top(usize::MAX));
     assert!(all.len() > 500);
+    // A fact conflicts only with those that are known or on the same list.
+    let first = |count: usize| {
+        let mut list = all[..count].to_vec();
+        for Finding { head, tail, conflicts_with, alternatives, .. } in &mut list {
+            conflicts_with.retain(|other| {
+                all[..count].iter().any(|it| [&it.head, &it.relation, &it.tail] == [&*head, other, &*tail])
+                    || alternatives.iter().any(|it| it.relation == *other && it.known)
+            });
+        }
+        list
+    };
     for top in [1, 30, 200] {
-        assert_eq!(discover(Query::default().with_top(top)), all[..top]);
+        assert_eq!(discover(Query::default().with_top(top)), first(top));
     }
     let floor = all[40].score;
     let above = all.iter().take_while(|finding| finding.score >= floor).count();
-    assert_eq!(discover(Query::default().with_top(usize::MAX).with_min_score(floor)), all[..above]);
+    assert_eq!(discover(Query::default().with_top(usize::MAX).with_min_score(floor)), first(above));
     let extract = |top| {
         let found = MODEL.extract(
             "Drug0002 lowered the level of Gene0002 .",
@@ -108,6 +114,18 @@ fn a_short_list_is_the_start_of_the_list_for_which_everything_is_read() {
         found.unwrap().first().map(|best| (best.relation.clone(), best.score)).unwrap()
     };
     assert_eq!(extract(1), extract(usize::MAX));
+}
+
+#[test]
+fn an_encoder_that_has_learnt_extracts_the_relation_that_a_sentence_states() {
+    let mut curriculum = recipe("bert").curriculum();
+    curriculum.fine_tuning = curriculum.fine_tuning.map(|tuning| tuning.with_epochs(Some(100)));
+    let model = train(&curriculum, &mut ()).unwrap();
+    for (verb, relation) in [("lowered", "lowers level"), ("raised", "raises level")] {
+        let text = format!("Drug0002 {verb} the level of Gene0002 .");
+        let found = model.extract(&text, None, Stored::Nothing, &Query::default()).unwrap();
+        assert_eq!(Vec::from_iter(found.iter().map(|it| &*it.relation)), [relation]);
+    }
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod reading;
 mod reading_cli;
 mod resuming;
 mod rules;
+mod scale;
 mod spy;
 mod store;
 mod training;

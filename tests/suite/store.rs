@@ -207,7 +207,7 @@ fn a_forged_model_with_any_setting_at_the_largest_number_works_or_is_refused() {
 #[test]
 fn models_of_every_format_open_and_give_the_scores_that_they_gave() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    for name in ["format-1/paper", "format-1/best", "format-2/best", "format-3/best"] {
+    for name in ["format-1/paper", "format-1/best", "format-2/best", "format-3/best", "format-4/best"] {
         let model: Extractor = Extractor::load(folder.join(name), &cpu()).unwrap();
         let rows = std::fs::read_to_string(folder.join(format!("{name}.tsv"))).unwrap();
         assert_eq!(rows.lines().count(), 6 * model.relations().len());

@@ -13,7 +13,7 @@ use crate::train::DataArgs;
 #[derive(Args)]
 #[command(group(ArgGroup::new("needs_input").args(["kg", "corpus", "names"]).required(true).multiple(true)))]
 pub struct Check {
-    /// Only read --kg, --corpus and --names, without building the graph in memory and labelling its pairs
+    /// Only read --kg, --corpus and --names, without building the graph and labelling its pairs
     #[arg(long)]
     read_only: bool,
     #[command(flatten)]

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 use ugre::store::is_model_file;
 
-/// The options that name a file to write. Every other path is read.
+/// The options that name a file to write. Every other path but the scratch folder is read.
 pub const OUTPUTS: [&str; 2] = ["out", "report"];
 
 /// Refuses an output that is also the other output, an input, a file in an input folder, or a part of the model.
 pub fn refuse(matches: &ArgMatches) -> ugre::Result<()> {
     let Some((_, matches)) = matches.subcommand() else { return Ok(()) };
     let paths_of = |id| matches.try_get_many::<PathBuf>(id).into_iter().flatten().flatten().map(move |path| (id, path));
-    let paths = || matches.ids().map(clap::Id::as_str).flat_map(paths_of);
+    let paths = || matches.ids().map(clap::Id::as_str).filter(|&id| id != "scratch").flat_map(paths_of);
     for (option, given) in paths().filter(|(id, _)| OUTPUTS.contains(id)) {
         let output = resolved(given);
         let name = output.file_name().unwrap_or_default().to_string_lossy();

@@ -14,7 +14,7 @@ pub struct InputArgs {
     /// Facts: a TSV or CSV table, N-Triples, Turtle, or a folder of them. May be repeated
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     pub kg: Vec<PathBuf>,
-    /// Text: a file or a folder. May be repeated
+    /// Text, or an index of it: a file or a folder. May be repeated
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     pub corpus: Vec<PathBuf>,
     /// A table of ids and their names; plain text is linked with them, and with the ids that have none. May be repeated
@@ -53,6 +53,10 @@ pub struct InputArgs {
     /// Keep only the sentences that mention two of the KG's entities
     #[arg(long, help_heading = HEADING)]
     known_only: bool,
+    /// A folder for temporary files, for a corpus that is larger than memory [default: that of the model or index
+    /// being written; else memory]
+    #[arg(long, value_name = "FOLDER", help_heading = HEADING)]
+    scratch: Option<PathBuf>,
 }
 
 const HEADING: &str = "Inputs";
@@ -75,6 +79,7 @@ impl InputArgs {
         inputs.id_maps = args.id_maps;
         inputs.skipped_types = args.skipped_types;
         inputs.known_only = args.known_only;
+        inputs.scratch = args.scratch;
         inputs
     }
 }

@@ -13,6 +13,7 @@ mod export;
 mod extract;
 mod findings;
 mod flags;
+mod index;
 mod inputs;
 mod model;
 mod names;
@@ -55,6 +56,8 @@ enum Command {
     Check(check::Check),
     /// Propose the names that the corpus has and the knowledge graph lacks, as a table for --names
     Names(names::Names),
+    /// Read and index one part of a large corpus, as a file for --corpus
+    Index(index::Index),
     /// Train a model on a knowledge graph and a corpus
     Train(train::Train),
     /// Add new documents to a model, without training it again
@@ -90,6 +93,7 @@ fn run(cli: Cli, matches: &ArgMatches) -> Result<(), Failure> {
         Command::Demo(demo) => demo.run(&device, &mut out),
         Command::Check(check) => check.run(&mut out),
         Command::Names(names) => names.run(&mut out),
+        Command::Index(index) => index.run(&mut out),
         Command::Train(train) => train.run(&device, &mut out),
         Command::Discover(discover) => discover.run(&device, &mut out),
         Command::Add(add) => add.run(&mut out),

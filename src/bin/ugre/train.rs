@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
+use ugre::bag::Dataset;
 use ugre::burn::prelude::Device;
 use ugre::data::Seed;
 use ugre::pipeline::{Departure, Existing, Job, Preset, Recipe, Variant};
@@ -118,6 +119,9 @@ pub struct DataArgs {
     /// The relations to predict [default: all with enough examples]
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     relations: Vec<String>,
+    /// Without --train, the most pairs to draw from the corpus; time and memory follow this
+    #[arg(long, value_name = "N", default_value_t = Dataset::MAX_PAIRS, conflicts_with = "train")]
+    max_pairs: usize,
     /// Pretrained word vectors, in word2vec or GloVe form
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
@@ -137,6 +141,7 @@ impl DataArgs {
             .with_train(self.train)
             .with_valid(self.valid)
             .with_relations(self.relations)
+            .with_max_pairs(self.max_pairs)
             .with_word_vectors(self.vectors)
             .with_rules(self.rules.rules())
             .with_decisions(self.decisions)

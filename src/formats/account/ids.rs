@@ -1,8 +1,10 @@
 //! Respelling a corpus's ids as the knowledge graph spells them.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashMap;
 
-use crate::data::Mention;
+use crate::data::{Mention, Seed};
 use crate::formats::scan::{Lines, Table, quote};
 use crate::formats::{
     settings::Inputs,
@@ -13,11 +15,18 @@ use crate::{Error, Result};
 pub(crate) struct Ids<'a> {
     inputs: &'a Inputs,
     table: HashMap<String, String>,
+    /// A hash of the settings that decide which mentions there are, and their ids.
+    pub settings: u64,
 }
 
 impl<'a> Ids<'a> {
     pub fn new(inputs: &'a Inputs) -> Result<Self> {
-        Ok(Self { inputs, table: read_maps(inputs)? })
+        let (table, Inputs { id_prefixes, id_replacements, skipped_types, known_only, .. }) =
+            (read_maps(inputs)?, inputs);
+        let of_table = table.iter().fold(0, |all, (from, to)| all ^ Seed(0).named(from).named(to).0);
+        let skipped_types = BTreeSet::from_iter(skipped_types.iter().map(|kind| kind.to_ascii_lowercase()));
+        let others = serde_json::json!([id_prefixes, id_replacements, skipped_types, known_only]).to_string();
+        Ok(Self { inputs, table, settings: Seed(of_table).named(&others).0 })
     }
 
     /// Drops the mentions of types that are left out, and respells the rest.

@@ -41,6 +41,9 @@ pub struct Reading {
     pub unlinked: Option<Unlinked>,
     /// What looks like a mistake, and the setting that would mend it, whose field is named in backticks.
     pub hints: Vec<String>,
+    /// A hash of the settings that decided which mentions there are, and their ids.
+    #[serde(skip)]
+    pub(crate) settings: u64,
 }
 
 /// An estimate of the mentions that linking missed, from the first 400 kB of plain text. It displays as a sentence.

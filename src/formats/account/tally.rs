@@ -8,10 +8,10 @@ use super::hints::{self, TypeTally};
 use super::ids::{self, Ids};
 use super::linking::Linking;
 use super::reading::{FileReading, Irregular, MentionType, Reading, Unlinked};
-use crate::Result;
-use crate::data::{Fact, Linker, Mention, Name, Sentence, Sink};
+use crate::data::{Census, Fact, Index, Linker, Mention, Name, Sentence, Sink};
 use crate::formats::scan::overlap;
 use crate::formats::settings::Inputs;
+use crate::{Error, Result};
 
 /// Text in a batch for the sink: a few thousand sentences.
 const BATCH_BYTES: usize = 1 << 18;
@@ -170,6 +170,21 @@ impl<'a> Tally<'a> {
         if self.batch_bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
+    /// Passes an index on, unless the settings would have given its sentences other mentions.
+    pub fn index(&mut self, index: Index) -> Result<()> {
+        if index.about.settings != self.ids.settings {
+            let cause = "was indexed with other `id_prefixes`, `id_replacements`, `id_maps`, `skipped_types` or `known_only`; give the same here";
+            return Err(Error::store(index.path(), cause));
+        }
+        self.file.sentences += index.about.sentences;
+        self.reading.linked_sentences += index.about.linked_sentences;
+        let Census { ids, kinds, mentions } = &index.census;
+        for ((id, kind), &count) in ids.iter().zip(kinds.iter()).zip(&**mentions) {
+            self.count_mentions(id, Some(kind).filter(|kind| !kind.is_empty()), count.into());
+        }
+        self.sink.index(index)
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         self.batch_bytes = 0;
         let next = Vec::with_capacity(self.batch.len());
@@ -182,15 +197,8 @@ impl<'a> Tally<'a> {
         self.ids.apply(&mut sentence.mentions);
         let (mut first_known, mut two_known) = (None, false);
         for mention in &sentence.mentions {
-            let is_known = self.entities.contains_key(&*mention.id);
-            let tally = self.type_tally(mention.kind.as_deref(), &mention.id);
-            tally.counts.mentions += 1;
-            if is_known {
-                tally.counts.known += 1;
-                tally.know(&mention.id);
+            if self.count_mentions(&mention.id, mention.kind.as_deref(), 1) {
                 two_known |= *first_known.get_or_insert(&mention.id) != &mention.id;
-            } else if tally.unknown.len() < UNKNOWN_IDS {
-                tally.unknown.get_or_insert_with(&*mention.id, str::to_owned);
             }
         }
         if self.inputs.known_only && !two_known && !self.entities.is_empty() {
@@ -205,6 +213,19 @@ impl<'a> Tally<'a> {
             }
         }
         true
+    }
+
+    /// Counts some mentions of one entity, and returns whether the KG has it.
+    fn count_mentions(&mut self, id: &str, kind: Option<&str>, count: u64) -> bool {
+        let (is_known, tally) = (self.entities.contains_key(id), self.type_tally(kind, id));
+        tally.counts.mentions += count;
+        if is_known {
+            tally.counts.known += count;
+            tally.know(id);
+        } else if tally.unknown.len() < UNKNOWN_IDS {
+            tally.unknown.get_or_insert_with(id, str::to_owned);
+        }
+        is_known
     }
 
     fn type_tally(&mut self, kind: Option<&str>, id: &str) -> &mut TypeTally {
@@ -241,6 +262,7 @@ impl<'a> Tally<'a> {
     pub fn finish(mut self) -> Result<Reading> {
         self.types.sort_by_key(|tally| std::cmp::Reverse(tally.counts.mentions));
         let mut reading = self.reading;
+        reading.settings = self.ids.settings;
         reading.unlinked = Unlinked::new(&self.sample.0);
         reading.entities = self.entities.len() as u64;
         reading.relations = self.relations.len() as u64;
@@ -296,6 +318,10 @@ impl Sink for Facts {
     }
 
     fn sentences(&mut self, _: Vec<Sentence>) -> Result<()> {
+        Ok(())
+    }
+
+    fn index(&mut self, _: Index) -> Result<()> {
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The files of a job, and the options for reading them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::format::Format;
 use crate::data::{Name, builders};
@@ -19,7 +19,7 @@ use crate::data::{Name, builders};
 pub struct Inputs {
     /// Facts: tables, N-Triples, Turtle, or the relation rows of PubTator files.
     pub kg: Vec<PathBuf>,
-    /// Text, in any [`Format`].
+    /// Text, in any [`Format`], or [indexes](crate::pipeline::write_index) of it.
     pub corpus: Vec<PathBuf>,
     /// Tables of id and name, N-Triples or Turtle.
     pub names: Vec<PathBuf>,
@@ -44,6 +44,9 @@ pub struct Inputs {
     pub skipped_types: Vec<String>,
     /// Whether to keep only sentences that mention two of the KG's entities.
     pub known_only: bool,
+    /// A folder for temporary files, so that the corpus may be larger than memory. Whatever writes a model folder or an
+    /// index takes that one's by default. With none, the graph is built in memory.
+    pub scratch: Option<PathBuf>,
     /// More entities' names to link plain text with, such as a saved model's. They are not passed on to the sink.
     pub(crate) known_names: Vec<Name>,
     /// Id maps that have been read: each id and then its new id, a line each.
@@ -65,6 +68,12 @@ impl Inputs {
         let tables = self.kg_columns.len() + self.kg_where.len() + self.name_columns.len();
         let ids = self.id_maps.len() + self.id_prefixes.len() + self.id_replacements.len() + self.skipped_types.len();
         self.format.is_some() || self.language.is_some() || self.known_only || tables + ids > 0
+    }
+
+    /// Unless a scratch folder is named, takes the nearest folder that there is at or above `output`.
+    pub(crate) fn scratch_near(&mut self, output: &Path) {
+        let nearest = || output.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(".")).into();
+        self.scratch.get_or_insert_with(nearest);
     }
 
     /// Adds a file or folder of facts.
@@ -152,5 +161,5 @@ impl Inputs {
         self
     }
 
-    builders!(with_known_only: known_only: bool, with_language: language: Option<String>);
+    builders!(with_known_only: known_only: bool, with_language: language: Option<String>, with_scratch: scratch: Option<PathBuf>);
 }

@@ -1,7 +1,6 @@
 //! A graph's rules, and the facts that follow from it by them.
 
 use std::collections::BTreeSet;
-use std::iter::once;
 use std::sync::OnceLock;
 
 use serde::Serialize;
@@ -9,7 +8,7 @@ use serde::Serialize;
 use super::hierarchy::{Hierarchy, shaped_hierarchy};
 use super::overlaps::Overlaps;
 use super::words::{named_hierarchy, opposites};
-use crate::data::{Rule, Schema};
+use crate::data::{Rule, Schema, once};
 use crate::graph::{EntityId, Graph, Hop, RelationId, Triple};
 use crate::{Error, Result};
 
@@ -104,8 +103,7 @@ impl Logic {
                 if relation == graph.relation_name(by.relation) { Through::Symmetry } else { Through::Inverse };
             all.push(Implied { relation, through, by });
         }
-        if self.tail_is_broader.iter().any(Option::is_some) {
-            let hierarchy = self.hierarchy.get_or_init(|| Hierarchy::new(graph, &self.tail_is_broader));
+        if let Some(hierarchy) = self.hierarchy() {
             let found =
                 self.generalised(hierarchy, [head, tail]).into_iter().chain(self.skipping(hierarchy, [head, tail]));
             all.extend(found.map(|(relation, by)| Implied { relation, through: Through::Hierarchy, by }));
@@ -115,6 +113,16 @@ impl Logic {
         let holds = |name| graph.relation(name).is_some_and(|relation| graph.holds(Triple { head, relation, tail }));
         all.retain(|implied| !holds(implied.relation));
         all
+    }
+
+    /// Works out now what threads that ask for implied facts would otherwise each work out for themselves.
+    pub fn prepare(&self) {
+        self.hierarchy();
+    }
+
+    fn hierarchy(&self) -> Option<&Hierarchy> {
+        let build = || Hierarchy::new(&self.graph, &self.tail_is_broader);
+        self.tail_is_broader.iter().any(Option::is_some).then(|| once(&self.hierarchy, build))
     }
 
     /// The relation that a hop along a fact says holds in the hop's own direction, if any, and that fact.
@@ -129,7 +137,7 @@ impl Logic {
         let (graph, mut hops) = (&self.graph, Vec::new());
         let from_tail = hierarchy.below(ends[1]).len() < hierarchy.below(ends[0]).len();
         let [start, end] = if from_tail { [ends[1], ends[0]] } else { ends };
-        let within = |top: EntityId| once(top).chain(hierarchy.below(top).iter().copied());
+        let within = |top: EntityId| std::iter::once(top).chain(hierarchy.below(top).iter().copied());
         for near in within(start) {
             if hierarchy.below(end).len() < graph.neighbours(near).len() {
                 hops.extend(within(end).flat_map(|far| graph.link(near, far).facts));

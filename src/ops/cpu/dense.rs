@@ -1,4 +1,4 @@
-//! Kernels for the operations on whole matrices: the dense layer, distances, cross-entropy, dropout and sparse sums.
+//! Kernels for the operations on whole matrices: the dense layer, distances, cross-entropy and dropout.
 
 use std::borrow::Cow;
 
@@ -8,13 +8,11 @@ use super::product::Factor::{Plain, Transposed};
 use super::product::product;
 use super::vector::{add_scaled, dot, for_rows, load, softmax, store, sum};
 use super::{Kernel, Matrix, Pass};
-use crate::data::{Feature, Ragged};
 use crate::ops::Activation;
 use crate::ops::cross_entropy::{CrossEntropy, LogLoss};
 use crate::ops::distances::{Distances, EPSILON};
 use crate::ops::dropout::Dropout;
 use crate::ops::linear::Linear;
-use crate::ops::sparse_sums::SparseSums;
 
 #[inline(always)]
 fn add_rows<S: Simd>(simd: S, sums: &mut [f32], matrix: Matrix) {
@@ -199,58 +197,5 @@ impl Kernel<1> for Dropout {
     #[inline(always)]
     fn backward<S: Simd>(&self, simd: S, pass: Pass<1, ()>, [d_input]: [&mut [f32]; 1]) {
         self.forward(simd, [pass.gradient], d_input, false);
-    }
-}
-
-#[inline(always)]
-fn sparse_product<S: Simd>(simd: S, sparse: &Ragged<Feature>, dense: Matrix, output: &mut [f32]) {
-    for_rows(
-        simd,
-        output,
-        dense.width,
-        dense.width * (1 + sparse.values().len() / sparse.len()) / 4,
-        #[inline(always)]
-        |row, sums| {
-            // Four rows at a time, to load and store the sums a quarter as often.
-            let (fours, rest) = sparse[row].as_chunks::<4>();
-            for four in fours {
-                let terms = [0, 1, 2, 3].map(|at| (four[at].value, dense.row(four[at].key as usize)));
-                for at in (0..dense.width).step_by(S::F32_LANES) {
-                    let mut sum = load(simd, sums, at as isize);
-                    for (factor, values) in terms {
-                        sum = simd.mul_add_e_f32s(simd.splat_f32s(factor), load(simd, values, at as isize), sum);
-                    }
-                    store(simd, sums, at, sum);
-                }
-            }
-            for entry in rest {
-                add_scaled(simd, sums, entry.value, dense.row(entry.key as usize));
-            }
-        },
-    );
-}
-
-impl SparseSums {
-    /// The same matrix by column: for each of `keys`, the rows that use it.
-    fn transposed(&self, keys: usize) -> Ragged<Feature> {
-        let rows = (0..).zip(self.0.iter());
-        Ragged::grouped(
-            keys,
-            rows.flat_map(|(key, row)| row.iter().map(move |entry| (entry.key as usize, Feature { key, ..*entry }))),
-        )
-    }
-}
-
-impl Kernel<1> for SparseSums {
-    type Saved = ();
-
-    #[inline(always)]
-    fn forward<S: Simd>(&self, simd: S, [vectors]: [Matrix; 1], output: &mut [f32], _: bool) {
-        sparse_product(simd, &self.0, vectors, output);
-    }
-
-    #[inline(always)]
-    fn backward<S: Simd>(&self, simd: S, pass: Pass<1, ()>, [d_vectors]: [&mut [f32]; 1]) {
-        sparse_product(simd, &self.transposed(pass.inputs[0].rows), pass.gradient, d_vectors);
     }
 }

@@ -12,6 +12,7 @@ mod norm;
 mod product;
 mod rows;
 mod self_attention;
+mod sparse_sums;
 mod vector;
 
 use std::fmt::Debug;
@@ -19,6 +20,7 @@ use std::fmt::Debug;
 use burn::prelude::*;
 use pulp::{Arch, Simd, WithSimd};
 pub(super) use rows::{gather_rows, update};
+pub(super) use sparse_sums::sums_in_table;
 
 use super::autodiff::{Reverse, record};
 use super::plain::{floats, matrix};

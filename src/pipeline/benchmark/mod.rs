@@ -11,6 +11,7 @@ pub use census::{Census, Count};
 
 use super::Job;
 use crate::bag::Dataset;
+use crate::data::Scratch;
 use crate::data::{Pair, builders};
 use crate::formats::{Inputs, read_labelled_pairs, read_word_vectors};
 use crate::train::{Event, Observer};
@@ -37,7 +38,7 @@ impl Benchmark {
 
     fn sealed(mut dataset: Dataset, test: Vec<Pair>, mut census: Census) -> Self {
         let before = dataset.graph.facts().len();
-        dataset.graph = dataset.graph.without_facts_between(&test);
+        dataset.graph = Scratch::in_memory(|scratch| dataset.graph.without_facts_between(&test, scratch));
         census.note(before - dataset.graph.facts().len(), "facts between test pairs were taken out of the KG");
         census.note(dataset.valid.len(), "of the training pairs serve for validation");
         Self { dataset, test, census }

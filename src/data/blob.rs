@@ -1,7 +1,7 @@
 //! A safetensors file of named arrays: written from memory, and read by mapping.
 
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{BufReader, Seek, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,9 +9,9 @@ use memmap2::Mmap;
 use rayon::prelude::*;
 use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use crate::data::{Columns, Mapped};
+use super::{Columns, Mapped, Seed};
 use crate::{Error, Result};
 
 /// An array to be written.
@@ -40,10 +40,20 @@ impl<'a> Blob<'a> {
         self
     }
 
-    /// The same with `value` in place of the one that has this name.
-    pub fn replacing(mut self, name: &str, value: &'a impl Columns) -> Self {
+    /// The same without the value that has this name.
+    pub fn without(mut self, name: &str) -> Self {
         self.0.retain(|entry| entry.name.split('.').next() != Some(name));
-        self.with_columns(name, value)
+        self
+    }
+
+    /// The same with `value` in place of the one that has this name.
+    pub fn replacing(self, name: &str, value: &'a impl Columns) -> Self {
+        self.without(name).with_columns(name, value)
+    }
+
+    /// A hash of the arrays' names and contents, whatever their order.
+    pub fn hash_by_name(&self) -> u64 {
+        self.0.iter().fold(0, |all, entry| all ^ Seed(checksum(entry.bytes)).named(&entry.name).0)
     }
 
     /// A hash of the arrays' contents.
@@ -117,23 +127,57 @@ impl Opened {
 /// A checksum is the hash of the hashes of pieces of this size.
 const PIECE: usize = 4 << 20;
 
-pub(super) fn checksum(bytes: &[u8]) -> u64 {
+pub(crate) fn checksum(bytes: &[u8]) -> u64 {
     xxh3_64(bytemuck::cast_slice(&bytes.par_chunks(PIECE).map(xxh3_64).collect::<Vec<_>>()))
 }
 
 /// The [`checksum`] of a file, read a piece at a time so that it takes no address space.
 pub(crate) fn checksum_of(mut file: &File) -> std::io::Result<u64> {
-    let (mut piece, mut hashes) = (Vec::with_capacity(PIECE), Vec::new());
+    let mut summing = Summing::new(std::io::sink());
     file.rewind()?;
-    while file.take(PIECE as u64).read_to_end(&mut piece)? > 0 {
-        hashes.push(xxh3_64(&piece));
-        piece.clear();
+    std::io::copy(&mut BufReader::with_capacity(1 << 18, file), &mut summing)?;
+    Ok(summing.finish().1)
+}
+
+/// A writer that works out the [`checksum`] of what passes through it.
+pub(crate) struct Summing<W> {
+    out: W,
+    piece: Xxh3Default,
+    /// The bytes of this piece so far, and the hashes of those before it.
+    filled: usize,
+    hashes: Vec<u64>,
+}
+
+impl<W> Summing<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, piece: Xxh3Default::new(), filled: 0, hashes: Vec::new() }
     }
-    Ok(xxh3_64(bytemuck::cast_slice(&hashes)))
+
+    pub fn finish(mut self) -> (W, u64) {
+        self.hashes.extend((self.filled > 0).then(|| self.piece.digest()));
+        (self.out, xxh3_64(bytemuck::cast_slice(&self.hashes)))
+    }
+}
+
+impl<W: Write> Write for Summing<W> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        let count = self.out.write(&bytes[..bytes.len().min(PIECE - self.filled)])?;
+        self.piece.update(&bytes[..count]);
+        self.filled += count;
+        if self.filled == PIECE {
+            self.hashes.push(std::mem::take(&mut self.piece).digest());
+            self.filled = 0;
+        }
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.out.flush()
+    }
 }
 
 #[allow(unsafe_code, reason = "mapping lets a model load at once, and many workers share it")]
-pub(super) fn map(file: &File) -> std::io::Result<Mmap> {
+pub(crate) fn map(file: &File) -> std::io::Result<Mmap> {
     // SAFETY: this crate never changes one of these files after writing it; it only unlinks them.
     unsafe { Mmap::map(file) }
 }
